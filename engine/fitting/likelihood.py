@@ -1,0 +1,179 @@
+"""Fisher scoring for a linear Gaussian DAG that is seen through some of its nodes."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.linalg import lapack
+
+from latentry.engine.tables.dataset import Array
+
+Indices = NDArray[np.intp]
+
+SMALLEST_VARIANCE = 1e-7
+SMALLEST_DAMPING = 1e-10  # never zero, because each latent's scale is left free
+
+
+@dataclass(frozen=True)
+class Observation:
+    """The sample covariance of `view @ nodes + noise`. Without a view, of the first nodes."""
+
+    covariance: Array
+    view: Array | None = None
+    noise: Array | None = None
+
+    def see(self, by_node: Array) -> Array:
+        return by_node[: len(self.covariance)] if self.view is None else self.view @ by_node
+
+    @cached_property
+    def log_determinant(self) -> float:
+        return float(np.linalg.slogdet(self.covariance)[1])
+
+
+@dataclass(frozen=True)
+class Solution:
+    """Coefficients for the arrows `parents[k] -> children[k]`, and each node's noise variance."""
+
+    observation: Observation
+    parents: Indices
+    children: Indices
+    coefficients: Array
+    variances: Array
+
+    @cached_property
+    def effects(self) -> Array:
+        """The total effect of each node's noise (columns) on each node (rows)."""
+        size = len(self.variances)
+        effects = np.eye(size)
+        inner = np.zeros(size, dtype=bool)
+        inner[self.parents] = True
+        direct = np.zeros((size, size))
+        direct[self.children, self.parents] = self.coefficients
+        # Leaves pass nothing on, so only the block of the inner nodes needs inverting.
+        direct = direct[:, inner]
+        effects[:, inner] += direct @ np.linalg.inv(np.eye(direct.shape[1]) - direct[inner])
+        return effects
+
+    @cached_property
+    def covariance(self) -> Array:
+        return (self.effects * self.variances) @ self.effects.T
+
+    @cached_property
+    def implied(self) -> Array:
+        seen = self.observation.see(self.observation.see(self.covariance).T)
+        return seen if self.observation.noise is None else seen + self.observation.noise
+
+    @cached_property
+    def whitener(self) -> Array | None:
+        factor, failed = lapack.dpotrf(self.implied, lower=True)
+        return None if failed else lapack.dtrtri(factor, lower=True)[0]
+
+    @cached_property
+    def misfit(self) -> Array:
+        """The whitened difference between the sample covariance and the implied one."""
+        assert self.whitener is not None
+        return self.whitener @ (self.observation.covariance - self.implied) @ self.whitener.T
+
+    @cached_property
+    def discrepancy(self) -> float:
+        """Times the rows, this is the chi-square against a free covariance."""
+        if self.whitener is None:
+            return np.inf
+        log_determinant = -2 * np.log(self.whitener.diagonal()).sum()
+        return float(self.misfit.trace() + log_determinant - self.observation.log_determinant)
+
+    @cached_property
+    def directions(self) -> Array:
+        """Whitened imprints on the data: of each node's noise, and then of each node.
+
+        Every parameter moves the covariance along the symmetric product of two of them.
+        """
+        assert self.whitener is not None
+        return self.whitener @ self.observation.see(np.hstack([self.effects, self.covariance]))
+
+    @cached_property
+    def overlaps(self) -> Array:
+        return self.directions.T @ self.directions
+
+    @cached_property
+    def parameters(self) -> tuple[Indices, Indices]:
+        """The two directions of each coefficient, and then of each half variance."""
+        nodes = np.arange(len(self.variances))
+        return (
+            np.concatenate([self.children, nodes]),
+            np.concatenate([self.parents + len(nodes), nodes]),
+        )
+
+    def information(self, one: tuple[Indices, Indices], other: tuple[Indices, Indices]) -> Array:
+        first, second = self.overlaps[one[0]], self.overlaps[one[1]]
+        product: Array = first.take(other[0], 1) * second.take(other[1], 1)
+        product += first.take(other[1], 1) * second.take(other[0], 1)
+        return product
+
+    def gradient(self) -> Array:
+        first, second = self.parameters
+        pulled = self.misfit @ self.directions[:, : len(self.variances)]
+        slopes: Array = np.einsum("ij,ij->j", pulled[:, first], self.directions[:, second])
+        return slopes
+
+    def moved(self, step: Array, floor: float) -> Solution:
+        arrows = len(self.coefficients)
+        variances = np.maximum(self.variances + 2 * step[arrows:], floor)
+        coefficients = self.coefficients + step[:arrows]
+        return Solution(self.observation, self.parents, self.children, coefficients, variances)
+
+
+def regressed(
+    observation: Observation, parents: Indices, children: Indices, moments: Array
+) -> Solution:
+    """Starting values: each node regressed on its parents, given a guess of all their moments."""
+    coefficients = moments[children, parents] / moments[parents, parents]
+    for child in np.flatnonzero(np.bincount(children) > 1):
+        own = parents[children == child]
+        block = moments[np.ix_(own, own)] + SMALLEST_VARIANCE * np.eye(len(own))
+        coefficients[children == child] = np.linalg.solve(block, moments[own, child])
+    explained = np.bincount(children, coefficients * moments[children, parents], len(moments))
+    variances = np.maximum(moments.diagonal() - explained, SMALLEST_VARIANCE)
+    return Solution(observation, parents, children, coefficients, variances)
+
+
+def damped_factor(information: Array, damping: float) -> Array | None:
+    damped = information.copy()
+    damped.flat[:: len(damped) + 1] += damping * information.diagonal() + 1e-14
+    factor, failed = lapack.dpotrf(damped.T, lower=True, overwrite_a=True)
+    return None if failed else factor
+
+
+def maximise(
+    start: Solution, precision: float, floor: float = SMALLEST_VARIANCE, iterations: int = 60
+) -> tuple[Solution, bool]:
+    """Climb until a step gains less than `precision`, and say whether that was reached."""
+    best, damping = start, 1e-6
+    if best.whitener is None:
+        return best, False
+    for _ in range(iterations):
+        gradient = best.gradient()
+        information = best.information(best.parameters, best.parameters)
+        arrows = len(best.coefficients)
+        pinned = arrows + np.flatnonzero((best.variances <= floor) & (gradient[arrows:] < 0))
+        gradient[pinned] = information[pinned] = information[:, pinned] = 0
+        information[pinned, pinned] = 1
+        while True:
+            if damping > 1e6:
+                return best, True
+            if (factor := damped_factor(information, damping)) is not None:
+                step = lapack.dpotrs(factor, gradient, lower=True)[0]
+                if step @ gradient < precision:
+                    return best, True
+                trial = best.moved(step, floor)
+                if trial.discrepancy < best.discrepancy:
+                    break
+            damping = max(damping * 10, 1e-3)
+        gain, best = best.discrepancy - trial.discrepancy, trial
+        if gain < precision and damping < 1e-2:
+            return best, True
+        damping = max(damping / 10, SMALLEST_DAMPING)
+    return best, False

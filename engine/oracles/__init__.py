@@ -1,0 +1,1 @@
+"""Answers to the statistical questions that rules ask."""

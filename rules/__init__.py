@@ -1,0 +1,1 @@
+"""The theory: one Cypher file a rule, the kinds of fact, and the schedules."""

@@ -1,0 +1,1 @@
+"""Find the hidden causes behind a table of measurements."""

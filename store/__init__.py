@@ -1,0 +1,1 @@
+"""The graph schema, over Neo4j and the embedded database."""

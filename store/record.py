@@ -1,0 +1,182 @@
+"""A run as plain data: what the engine produces, the store keeps, and every view reads.
+
+Facts, tests and firings name variables by `id`, so that no column name can affect a run.
+Edges, which users read, name them by `name`.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+Verdict = Literal["holds", "fails", "untestable"]
+
+
+@dataclass(frozen=True, slots=True)
+class Variable:
+    id: str
+    name: str
+    latent: bool
+    residual: float | None = None  # standardised variance that its parents leave unexplained
+    reliability: float | None = None  # of a latent
+    mean: float | None = None  # of a column, in its own units
+    deviation: float | None = None
+    ordinal: bool = False
+    stability: float | None = None  # share of resamples in which a latent's cluster recurs
+
+
+@dataclass(frozen=True, slots=True)
+class Edge:
+    """An arrow, or an edge of unknown direction, whose ends are then in the order fitted."""
+
+    source: str
+    target: str
+    directed: bool
+    rule: str
+    fact: str
+    estimate: float | None = None
+    standard_error: float | None = None
+    reason: str | None = None  # why it has no direction
+    adjacency_stability: float | None = None
+    direction_stability: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Unplaced:
+    name: str
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Fit:
+    chi_square: float
+    df: int
+    p_value: float | None
+    cfi: float
+    tli: float | None
+    rmsea: float | None
+    srmr: float
+
+
+@dataclass(frozen=True, slots=True)
+class Fact:
+    """A statement about variables, such as `cluster(m1,m2)`, `edge(h1,h2)` or `arrow(h1,m1)`."""
+
+    key: str
+    kind: str
+    args: tuple[str, ...]
+    origin: Literal["rule", "data", "screen", "assumed"] = "rule"
+    value: float | None = None  # a screen's measure of it
+    live: bool = True
+    text: str = ""  # a sentence with the variables' names, written when the run ends
+
+
+@dataclass(frozen=True, slots=True)
+class Test:
+    """An oracle's answer. `holds` means that the claim in `text` was not rejected."""
+
+    id: int
+    kind: str
+    variables: tuple[str, ...]
+    columns: tuple[str, ...]  # the measured variables that carried the most weight in it
+    verdict: Verdict
+    statistic: float | None = None
+    df: float | None = None
+    p_value: float | None = None
+    threshold: float | None = None  # on the p-value, or on the statistic where there is none
+    rows: float | None = None
+    tolerance: float = 0.0
+    note: str = ""
+    text: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Firing:
+    """A rule's proposal, applied unless `blocked` gives the reason why not.
+
+    Ids rise in the order of application. A fact can be withdrawn and concluded again, so the
+    support of a premise is the last applied firing before this one that concluded it.
+    """
+
+    id: int
+    rule: str
+    stage: str
+    round: int
+    step: int
+    concludes: tuple[str, ...]  # keys of facts
+    withdraws: tuple[str, ...] = ()
+    premises: tuple[str, ...] = ()
+    holds: tuple[int, ...] = ()  # ids of the tests that had to hold
+    fails: tuple[int, ...] = ()  # and of those that had to fail
+    score: float = 0.0
+    blocked: Literal["test", "conflict", "cycle", "knowledge"] | None = None
+    lost_to: int | None = None  # the firing that won the conflict
+    barred_by: str | None = None  # the key of the fact that ruled it out
+
+
+@dataclass(frozen=True, slots=True)
+class RuleText:
+    id: str
+    cites: str
+    stage: str
+    says: str
+    departure: str  # how it differs from the paper, and why
+    beyond_paper: bool
+    text: str  # the whole file, as it ran
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    id: str
+    method: Literal["discover", "lingam"]
+    started: str  # ISO 8601, UTC, to the microsecond
+    version: str
+    source: str  # the file's path as given, or "" for data in memory
+    fingerprint: str
+    rows: int
+    settings: dict[str, Any]  # JSON values, by the keywords of `discover`
+    finished: bool = False
+    ended: str = ""  # why the rules stopped
+    tolerance: float = 0.0
+    seconds: float = 0.0
+    notes: tuple[str, ...] = ()  # caps reached, improper estimates, bad fit, equivalent models
+    stability: dict[str, Any] | None = None  # resamples, failed, seed
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    run: Run
+    variables: tuple[Variable, ...]  # the analysed columns in table order, then the final latents
+    edges: tuple[Edge, ...]
+    unplaced: tuple[Unplaced, ...]  # columns set aside on reading, and those that fit nowhere
+    fit: Fit | None
+    facts: tuple[Fact, ...]  # all that any firing mentions; a blocked conclusion is not live
+    tests: tuple[Test, ...]
+    firings: tuple[Firing, ...]
+    rules: tuple[RuleText, ...]
+    withdrawn: dict[str, str] = field(default_factory=dict)  # names of withdrawn latents, by id
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """An edge of the working graph, by the ids of its ends."""
+
+    source: str
+    target: str
+    directed: bool
+    rule: str
+    fact: str
+
+
+@dataclass(slots=True)
+class Step:
+    """What one step changes in the working graph that rules match. No item is in two lists."""
+
+    facts: list[Fact] = field(default_factory=list)  # never written before
+    revived: list[Fact] = field(default_factory=list)  # written, retired, and now live again
+    retired: list[str] = field(default_factory=list)  # keys; their MEMBER links go too
+    members: list[tuple[str, str]] = field(default_factory=list)  # fact's key, variable's id
+    variables: list[Variable] = field(default_factory=list)
+    dropped_variables: list[str] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
+    dropped_links: list[Link] = field(default_factory=list)
