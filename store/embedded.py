@@ -1,0 +1,158 @@
+"""The embedded store: an ArcadeDB database in a folder."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import lru_cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from latentry.errors import QueryError, StoreError
+from latentry.store.base import Parameters, Row, Statement, Store, node, path, relationship
+from latentry.store.folder import claim
+from latentry.store.guard import mask_quoted
+from latentry.store.schema import INDEXES
+
+os.environ.setdefault("ARCADEDB_LOG_CONSOLE", "0")
+
+import arcadedb
+
+_LOAD_CSV_SETTINGS = ("allowFileUrls", "allowRemoteUrls")
+_PATH = re.compile(r"\(#\d+:\d+\)(<?-\[#\d+:\d+\]->?\(#\d+:\d+\))*")
+_RECORD_ID = re.compile(r"#\d+:\d+")
+_ALIAS_THEN_MATCH = re.compile(r"\bAS\s+\w+\s+(?=(OPTIONAL\s+)?MATCH\b)", re.I)
+_PARAMETER = re.compile(r"\$(\w+)")
+_JAVA_NOISE = re.compile(r"^.*?(Exception|Error): ")
+
+
+def open_throwaway() -> Store:
+    with _failing_as("cannot make a temporary store"), ExitStack() as held:
+        folder = held.enter_context(TemporaryDirectory(prefix="latentry-"))
+        database = _create(Path(folder, "graph"))
+        held.callback(database.drop)
+        return EmbeddedStore(folder, database, held.pop_all())
+
+
+def open_folder(folder: Path, create: bool) -> Store:
+    with _failing_as(f"cannot open the store at {folder}"), ExitStack() as held:
+        graph = held.enter_context(claim(folder, create, lambda new: _create(new).close()))
+        database = arcadedb.open_database(str(graph))
+        held.callback(database.close)
+        database.set_wal_flush("yes_full")
+        return EmbeddedStore(str(folder), database, held.pop_all())
+
+
+class EmbeddedStore(Store):
+    def __init__(self, name: str, database: Any, held: ExitStack) -> None:
+        super().__init__(name)
+        self._database = database
+        self._held = held
+        self._milliseconds: int | None = None
+
+    def _read(self, cypher: str, parameters: Parameters, timeout: float | None) -> list[Row]:
+        self._limit(timeout)
+        cypher, needed = _prepare(cypher)
+        if missing := needed - parameters.keys():
+            raise QueryError(f"the query needs the parameter ${min(missing)}")
+        try:
+            return list(self._database.query("opencypher", cypher, dict(parameters)).to_list())
+        except (arcadedb.ArcadeDBError, TypeError, UnicodeError) as error:
+            if "TimeoutException" in str(error):
+                raise TimeoutError from error
+            if timeout is None:
+                raise StoreError(
+                    f"cannot read the store at {self.name}: {_cause(error)}"
+                ) from error
+            raise QueryError(f"invalid query: {_cause(error)}") from error
+
+    def _explain(self, cypher: str) -> None:
+        self._read(f"EXPLAIN {cypher}", dict.fromkeys(_prepare(cypher)[1]), 60)
+
+    def _write(self, statements: Sequence[Statement]) -> list[Row]:
+        self._limit(None)
+        rows: list[Row] = []
+        with _failing_as(f"cannot write to the store at {self.name}"), self._database.transaction():
+            for cypher, parameters in statements:
+                rows = self._database.command("opencypher", cypher, dict(parameters)).to_list()
+        return rows
+
+    def _limit(self, timeout: float | None) -> None:
+        milliseconds = 0 if timeout is None else max(1, round(timeout * 1000))
+        if milliseconds != self._milliseconds:
+            with _failing_as(f"cannot write to the store at {self.name}"):
+                _configure(self._database, "command.timeout", milliseconds)
+            self._milliseconds = milliseconds
+
+    def _unwrap(self, value: Any) -> Any:
+        if isinstance(value, str) and _PATH.fullmatch(value):  # the binding prints a path
+            parts = [self._element(each) for each in _RECORD_ID.findall(value)]
+            return path(parts[::2], parts[1::2])
+        if not (isinstance(value, dict) and "@rid" in value):
+            return value
+        properties = {key: item for key, item in value.items() if not key.startswith("@")}
+        if "@out" in value:
+            return relationship(
+                value["@rid"], value["@type"], value["@out"], value["@in"], properties
+            )
+        return node(value["@rid"], value["@type"].split("~"), properties)
+
+    def _element(self, record_id: str) -> Any:
+        return self._database.query("sql", f"SELECT @this AS it FROM {record_id}").one().get("it")
+
+    def _close(self) -> None:
+        with _failing_as(f"cannot close the store at {self.name}"):
+            self._held.close()
+
+
+def _create(folder: Path) -> Any:
+    database = arcadedb.create_database(str(folder))
+    for setting in _LOAD_CSV_SETTINGS:
+        _configure(database, f"opencypher.loadCsv.{setting}", "false")
+    script = []
+    for label, keys in INDEXES:
+        script.append(f"CREATE VERTEX TYPE {label}")
+        script += [
+            f"CREATE PROPERTY {label}.`{key}` {'BOOLEAN' if key == 'live' else 'STRING'}"
+            for key in keys
+        ]
+        # An index also serves any prefix of its keys.
+        if not any(other == label and more[:-1] == keys for other, more in INDEXES):
+            script.append(f"CREATE INDEX ON {label} (`{'`, `'.join(keys)}`) NOTUNIQUE")
+    with database.transaction():
+        database.command("sqlscript", ";".join(dict.fromkeys(script)))
+    return database
+
+
+def _configure(database: Any, setting: str, value: object) -> None:
+    database.command("sql", f"ALTER DATABASE `arcadedb.{setting}` {value}")
+
+
+@lru_cache(maxsize=1024)
+def _prepare(cypher: str) -> tuple[str, frozenset[str]]:
+    """The query as ArcadeDB needs it, and its parameters, which ArcadeDB would take for null.
+
+    In MATCH ... UNWIND ... MATCH, ArcadeDB runs both matches first and silently finds nothing.
+    A WITH between them keeps the order.
+    """
+    code = mask_quoted(cypher)
+    for found in reversed(list(_ALIAS_THEN_MATCH.finditer(code))):
+        cypher = f"{cypher[: found.end()]}WITH * {cypher[found.end() :]}"
+    return cypher, frozenset(_PARAMETER.findall(code))
+
+
+@contextmanager
+def _failing_as(what: str) -> Iterator[None]:
+    try:
+        yield
+    except (arcadedb.ArcadeDBError, OSError) as error:
+        raise StoreError(f"{what}: {_cause(error)}") from error
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return error.strerror
+    return _JAVA_NOISE.sub("", " ".join(str(error).split()))[:300]

@@ -1,0 +1,34 @@
+"""The store's format: its version, labels, relationship types and indexes. See docs/schema.md."""
+
+from latentry.errors import StoreError
+
+FORMAT = 1
+
+# Every node that we write has this property, which tells it from others' under the same labels.
+MARK = "latentry"
+
+RUN_CONTENTS = ("Firing", "Test", "Fact", "Rule", "Unplaced", "Variable")
+
+INDEXES = (
+    ("Variable", ("run",)),
+    ("Variable", ("run", "id")),
+    ("Measured", ("run",)),
+    ("Latent", ("run",)),
+    ("Fact", ("run",)),
+    ("Fact", ("run", "key")),
+    ("Fact", ("run", "kind", "live")),
+    ("Firing", ("run",)),
+    ("Test", ("run",)),
+    ("Rule", ("run",)),
+    ("Unplaced", ("run",)),
+)
+
+
+def check_format(found: object, store: str) -> None:
+    if not isinstance(found, int):
+        raise StoreError(f"the store at {store} has no readable format version")
+    if found > FORMAT:
+        raise StoreError(
+            f"the store at {store} has the newer format {found}, and this release reads up to "
+            f"format {FORMAT}: upgrade latentry"
+        )

@@ -1,0 +1,51 @@
+"""The statements that bring the working graph, which rules match, up to date with one step."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from latentry.store.properties import node_properties, properties
+from latentry.store.record import Step
+from latentry.store.schema import MARK
+
+_FACT = f"MATCH (f:Fact {{run: $run, key: row.fact}}) WHERE f.{MARK} IS NOT NULL"
+_SOURCE = f"MATCH (a:Variable {{run: $run, id: row.source}}) WHERE a.{MARK} IS NOT NULL"
+_TARGET = f"MATCH (b:Variable {{run: $run, id: row.target}}) WHERE b.{MARK} IS NOT NULL"
+
+VARIABLE_LABELS = {False: "Variable:Measured", True: "Variable:Latent"}
+EDGE_TYPES = {True: "CAUSES", False: "ADJACENT"}
+
+
+def changes(run_id: str, step: Step) -> Iterator[tuple[str, list[Any]]]:
+    """Cypher for one `row`, with its rows. Removals come first."""
+    for directed, kind in EDGE_TYPES.items():
+        yield (
+            f"{_SOURCE} MATCH (a)-[e:{kind}]->(b) WHERE b.id = row.target DELETE e",
+            [properties(link) for link in step.dropped_links if link.directed == directed],
+        )
+    yield (
+        f"{_FACT} SET f.live = false WITH f MATCH (f)-[e:MEMBER]->() DELETE e",
+        [{"fact": key} for key in step.retired],
+    )
+    yield f"{_SOURCE} DETACH DELETE a", [{"source": each} for each in step.dropped_variables]
+    for latent, labels in VARIABLE_LABELS.items():
+        yield (
+            f"CREATE (n:{labels}) SET n = row",
+            [node_properties(run_id, each) for each in step.variables if each.latent == latent],
+        )
+    yield "CREATE (n:Fact) SET n = row", [node_properties(run_id, each) for each in step.facts]
+    yield (
+        f"{_FACT} SET f = row.now",
+        [
+            {"fact": each.key, "now": node_properties(run_id, each, live=True)}
+            for each in step.revived
+        ],
+    )
+    yield (
+        f"{_FACT} {_TARGET} CREATE (f)-[:MEMBER]->(b)",
+        [{"fact": fact, "target": variable} for fact, variable in step.members],
+    )
+    for directed, kind in EDGE_TYPES.items():
+        yield (
+            f"{_SOURCE} {_TARGET} CREATE (a)-[:{kind} {{rule: row.rule, fact: row.fact}}]->(b)",
+            [properties(link) for link in step.links if link.directed == directed],
+        )
