@@ -23,12 +23,18 @@ Noise = tuple[int, frozenset[int]]  # a latent, and those that come before it
 
 FEWEST_ROWS = 100
 RIDGE = 1e-6
-SHRINK = 0.02
+SHRINK = 0.02  # steadies the rough cumulants that enter only the variances
+SMALLEST_DISPERSION = 0.75
 
 
 def noise_penalty(alpha: float, edges: int) -> float:
     """What it costs to call a latent's noise non-Gaussian, in a graph of that many edges."""
-    return float(chdtri(2, alpha / max(edges, 1)))
+    return float(chdtri(2, alpha / (2 * max(edges, 1))))
+
+
+def order_margin(alpha: float) -> float:
+    """By how much the best order must beat every order that has an edge the other way."""
+    return float(chdtri(1, alpha)) / 2
 
 
 def order_costs(latents: Sequence[Array], penalty: float) -> dict[Order, float] | None:
@@ -126,8 +132,19 @@ def latent_scores(seen: dict[int, Array], cosines: Array, branches: int) -> tupl
     errors = basis @ free @ sampling_covariance(seen, cosines, branches) @ free.T @ basis.T
     inflation, axes = np.linalg.eigh(errors)
     basis = (axes / np.sqrt(np.maximum(inflation, 1))).T @ basis
+    left = free @ np.concatenate([seen[3], seen[4]])
+    sizes = left**2 / scale**2 / np.maximum(design.diagonal(), RIDGE)
+    plainest = branches + int(sizes.reshape(2, -1).sum(axis=0).argmax())
+    basis /= np.sqrt(np.repeat(dispersion(seen, plainest), size - branches))
     design = basis @ design
-    return design.T @ basis @ free @ np.concatenate([seen[3], seen[4]]), design.T @ design
+    return design.T @ basis @ left, design.T @ design
+
+
+def dispersion(seen: dict[int, Array], noise: int) -> Array:
+    """The variance, against Gaussian data, of the cumulants that fix this noise's direction."""
+    third, fourth, sixth = (seen[order][noise] for order in (3, 4, 6))
+    ratios = [1 + fourth / 2, 1 + (sixth + 9 * fourth + 9 * third**2) / 6]
+    return np.maximum(ratios, SMALLEST_DISPERSION)
 
 
 def sampling_covariance(seen: dict[int, Array], cosines: Array, branches: int) -> Array:
