@@ -88,20 +88,23 @@ class EmbeddedStore(Store):
             self._milliseconds = milliseconds
 
     def _unwrap(self, value: Any) -> Any:
-        if isinstance(value, str) and _PATH.fullmatch(value):  # the binding prints a path
+        """The binding gives a path only as text, and a relationship without its ends."""
+        if isinstance(value, str) and _PATH.fullmatch(value):
             parts = [self._element(each) for each in _RECORD_ID.findall(value)]
-            return path(parts[::2], parts[1::2])
-        if not (isinstance(value, dict) and "@rid" in value):
-            return value
-        properties = {key: item for key, item in value.items() if not key.startswith("@")}
-        if "@out" in value:
-            return relationship(
-                value["@rid"], value["@type"], value["@out"], value["@in"], properties
-            )
-        return node(value["@rid"], value["@type"].split("~"), properties)
+            if all(parts):
+                return path(parts[::2], parts[1::2])
+        if isinstance(value, dict) and _RECORD_ID.fullmatch(str(value.get("@rid"))):
+            return self._element(value["@rid"]) or value
+        return value
 
-    def _element(self, record_id: str) -> Any:
-        return self._database.query("sql", f"SELECT @this AS it FROM {record_id}").one().get("it")
+    def _element(self, record_id: str) -> Row | None:
+        found = self._database.query("sql", f"SELECT FROM [{record_id}]").first()
+        if found is None:
+            return None
+        if edge := found.get_edge():
+            start, end = str(edge.get_out().get_rid()), str(edge.get_in().get_rid())
+            return relationship(record_id, edge.get_type_name(), start, end, found.to_dict())
+        return node(record_id, found.get_vertex().get_type_name().split("~"), found.to_dict())
 
     def _close(self) -> None:
         with _failing_as(f"cannot close the store at {self.name}"):

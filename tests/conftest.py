@@ -1,0 +1,35 @@
+import os
+
+import neo4j_server
+import pytest
+
+
+@pytest.fixture(scope="session")
+def needs_neo4j():
+    if missing := neo4j_server.missing_tools():
+        stop = pytest.fail if os.environ.get("CI") else pytest.skip
+        stop(f"the Neo4j tests need Java and Maven; not found: {', '.join(missing)}")
+
+
+@pytest.fixture(scope="session")
+def neo4j_address(needs_neo4j):
+    """One server for each pytest process, so that no two tests use it at once."""
+    with neo4j_server.Server(neo4j_server.free_port()) as server:
+        yield server.address
+
+
+@pytest.fixture
+def empty_neo4j(neo4j_address):
+    from neo4j import GraphDatabase
+
+    with GraphDatabase.driver(neo4j_address) as driver, driver.session() as session:
+        session.run("MATCH (n) CALL (n) { DETACH DELETE n } IN TRANSACTIONS").consume()
+    return neo4j_address
+
+
+@pytest.fixture(params=["embedded", "neo4j"])
+def db(request, tmp_path):
+    """The address of a store that holds nothing yet."""
+    if request.param == "neo4j":
+        return request.getfixturevalue("empty_neo4j")
+    return str(tmp_path / "latentry.db")
