@@ -1,0 +1,147 @@
+"""Complete the record of `discover`: estimates, reasons for what is missing, and cautions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import combinations, permutations
+
+import numpy as np
+
+from latentry.engine.fitting.estimates import Estimates, estimate
+from latentry.engine.fitting.graph import STRUCTURAL, Graph
+from latentry.engine.fitting.model import Model
+from latentry.engine.tables.dataset import Dataset
+from latentry.errors import InputError
+from latentry.store.record import Edge, Record, Unplaced
+
+BAD_RMSEA, BAD_CFI = 0.08, 0.90
+
+
+def with_findings(record: Record, dataset: Dataset, previous: Model | None) -> Record:
+    graph = Graph(
+        frozenset((f.kind, *f.args) for f in record.facts if f.live and f.kind in STRUCTURAL)
+    )
+    columns = [v.id for v in record.variables if not v.latent]
+    _check_knowledge(record)
+    record = replace(record, unplaced=(*record.unplaced, *_unplaced(record, graph, dataset)))
+    if not graph.pairs:
+        return record
+    placed = sorted((v, k) for k, v in enumerate(columns) if graph.neighbours[v])
+    at = [k for _, k in placed]
+    estimates = estimate(
+        graph,
+        [v for v, _ in placed],
+        dataset.correlation[np.ix_(at, at)],
+        dataset.effective_rows,
+        dataset.attenuation[at],
+        previous,
+    )
+    ids = {v.name: v.id for v in record.variables}
+    reasons = _undirected_reasons(record)
+
+    def estimated(edge: Edge) -> Edge:
+        if (ids[edge.source], ids[edge.target]) not in estimates.paths:
+            edge = replace(edge, source=edge.target, target=edge.source)
+        value, error = estimates.paths[ids[edge.source], ids[edge.target]]
+        reason = None if edge.directed else reasons.get(edge.fact, "no rule tested its direction")
+        return replace(edge, estimate=value, standard_error=error, reason=reason)
+
+    record = replace(
+        record,
+        edges=tuple(map(estimated, record.edges)),
+        variables=tuple(
+            replace(
+                v,
+                residual=estimates.residuals.get(v.id),
+                reliability=estimates.reliabilities.get(v.id),
+            )
+            for v in record.variables
+        ),
+        fit=estimates.fit,
+    )
+    notes = (
+        *record.run.notes,
+        *_cautions(record, estimates),
+        *_equivalents(record, graph, estimates),
+    )
+    return replace(record, run=replace(record.run, notes=notes))
+
+
+def _check_knowledge(record: Record) -> None:
+    """Stated knowledge that the graph does not honour is an error, never a silent omission."""
+    live = [fact for fact in record.facts if fact.live]
+    latents = {fact.args[0]: fact.args[1] for fact in live if fact.kind == "named"}
+    arrows = {fact.args for fact in live if fact.kind == "arrow"}
+    for fact in (fact for fact in live if fact.origin == "assumed"):
+        ends = tuple(latents.get(arg, arg) for arg in fact.args)
+        if fact.kind == "anchors" and fact.args[0] not in latents:
+            cause = "they have no latent of their own; list them under `together` to make one"
+        elif fact.kind in ("requires", "forbids") and (ends in arrows) == (fact.kind == "forbids"):
+            cause = "that contradicts the rest of what is stated"
+        else:
+            continue
+        raise InputError(f"background knowledge: {fact.text}, but {cause}")
+
+
+def _unplaced(record: Record, graph: Graph, dataset: Dataset) -> Iterator[Unplaced]:
+    for k, column in enumerate(v for v in record.variables if not v.latent):
+        if not graph.neighbours[column.id]:
+            closeness = np.abs(dataset.correlation[k])
+            closeness[k] = 0
+            nearest = int(closeness.argmax())
+            yield Unplaced(
+                column.name,
+                "it is in no cluster, and no latent explains enough of it (its highest correlation"
+                f" is {dataset.correlation[k, nearest]:.2f}, with {dataset.names[nearest]})",
+            )
+
+
+def _undirected_reasons(record: Record) -> dict[str, str]:
+    """By the edge's fact, from the last proposals to direct it that were blocked."""
+    tests, reasons = {test.id: test for test in record.tests}, {}
+    for firing in record.firings:
+        if firing.blocked and firing.stage in ("v-structures", "meek", "orient"):
+            asked = [tests[number] for number in firing.holds + firing.fails]
+            for edge in firing.withdraws:
+                if untestable := [test.note for test in asked if test.verdict == "untestable"]:
+                    reasons.setdefault(edge, untestable[0])
+                elif firing.blocked != "test" or any(
+                    tests[k].verdict == "fails" for k in firing.holds
+                ):
+                    reasons[edge] = "conflicting evidence"
+                else:
+                    reasons.setdefault(edge, "no usable non-Gaussianity")
+    return reasons
+
+
+def _cautions(record: Record, estimates: Estimates) -> Iterator[str]:
+    fit = estimates.fit
+    if not estimates.converged:
+        yield "the estimates did not converge, or reached a bound: do not rely on them"
+    if improper := [v.name for v in record.variables if v.residual is not None and v.residual < 0]:
+        yield f"improper solution: negative residual variance for {', '.join(improper)}"
+    if vague := [f"{e.source} to {e.target}" for e in record.edges if e.standard_error is None]:
+        yield f"the data cannot fix these estimates: {', '.join(vague)}"
+    if fit.rmsea is not None and (fit.rmsea > BAD_RMSEA or fit.cfi < BAD_CFI):
+        yield (
+            f"the model fits badly (RMSEA {fit.rmsea:.3f}, CFI {fit.cfi:.3f}):"
+            " read the structure as an approximation"
+        )
+
+
+def _equivalents(record: Record, graph: Graph, estimates: Estimates) -> Iterator[str]:
+    """Triangles at the top that a further latent would explain equally well."""
+    names = {v.id: v.name for v in record.variables}
+    at_top = {edge.fact for edge in record.edges if edge.rule in ("join-top", "revise-dissolve")}
+    open_pairs = {f.args for f in record.facts if f.key in at_top and f.kind == "edge"}
+    place, r = {v: k for k, v in enumerate(graph.latents)}, estimates.correlations
+    for triangle in combinations(sorted({v for pair in open_pairs for v in pair}), 3):
+        corners = permutations(place[v] for v in triangle)
+        if open_pairs.issuperset(combinations(triangle, 2)) and all(
+            0 < r[a, b] * r[a, c] / r[b, c] <= 1 for a, b, c in corners
+        ):
+            yield (
+                f"one more latent above {', '.join(sorted(names[v] for v in triangle))} would explain"
+                " their correlations as well as the edges among them do"
+            )

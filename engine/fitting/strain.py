@@ -1,0 +1,178 @@
+"""Where a fitted graph is under strain or slack: score and Wald statistics, for one row of data."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import combinations
+
+import numpy as np
+from scipy.linalg import blas, lapack
+
+from latentry.engine.fitting.likelihood import Indices, Solution, damped_factor
+from latentry.engine.fitting.model import Model
+from latentry.engine.tables.dataset import Array
+
+SHORTLIST = 3  # parents for each node that get the full score statistic
+MOST_SIBLINGS = 40  # pairs of one latent's children that are examined
+
+
+class Sensitivity:
+    """What the information matrix says about functions of the parameters."""
+
+    def __init__(self, solution: Solution) -> None:
+        self.solution = solution
+        information = solution.information(solution.parameters, solution.parameters)
+        factors = (damped_factor(information, damping) for damping in (1e-11, 1e-8, 1e-4, 1))
+        factor = next(factor for factor in factors if factor is not None)
+        self._root = lapack.dtrtri(factor, lower=True, overwrite_c=True)[0]
+
+    def whitened(self, by_parameter: Array) -> Array:
+        """Rows whose inner products are those under the inverse information."""
+        whitened: Array = blas.dtrmm(1.0, self._root, by_parameter.T, lower=True).T
+        return whitened
+
+    @cached_property
+    def _imprints(self) -> Array:
+        return np.hstack([self.solution.effects, self.solution.covariance])
+
+    def covariance_slopes(self, one: Indices, other: Indices) -> Array:
+        """The derivatives of the covariances of `one[k]` and `other[k]` by every parameter."""
+        first, second = self.solution.parameters
+        a, b = self._imprints[one], self._imprints[other]
+        slopes: Array = a.take(first, 1) * b.take(second, 1) + a.take(second, 1) * b.take(first, 1)
+        return slopes
+
+    def _standardised(self, arrows: Indices, value: Array, slopes: Array) -> tuple[Array, Array]:
+        """Slopes of children on parents in units of their deviations, with sampling variances."""
+        parents, children = self.solution.parents[arrows], self.solution.children[arrows]
+        variances = self.solution.covariance.diagonal()
+        growth = self.covariance_slopes(parents, parents) / variances[parents, None]
+        growth -= self.covariance_slopes(children, children) / variances[children, None]
+        scale = np.sqrt(np.abs(variances[parents] / variances[children]))
+        total = (slopes + value[:, None] * growth / 2) * scale[:, None]
+        return value * scale, (self.whitened(total) ** 2).sum(axis=1) + 1e-30
+
+    @cached_property
+    def paths(self) -> tuple[Array, Array]:
+        """The standardised coefficients and their variances, for one row of data."""
+        coefficients = self.solution.coefficients
+        slopes = np.eye(len(coefficients), len(self._root))
+        return self._standardised(np.arange(len(coefficients)), coefficients, slopes)
+
+    def correlations(self) -> tuple[Array, Array]:
+        """The same for the correlation along each arrow, which differs where parents are several."""
+        solution = self.solution
+        arrows = np.flatnonzero(np.bincount(solution.children)[solution.children] > 1)
+        parents, children = solution.parents[arrows], solution.children[arrows]
+        variances = solution.covariance[parents, parents]
+        regression = solution.covariance[parents, children] / variances
+        slopes = self.covariance_slopes(parents, children)
+        slopes -= regression[:, None] * self.covariance_slopes(parents, parents)
+        values, spreads = (part.copy() for part in self.paths)
+        if len(arrows):
+            slopes /= variances[:, None]
+            values[arrows], spreads[arrows] = self._standardised(arrows, regression, slopes)
+        return values, spreads
+
+
+class Strain:
+    def __init__(self, model: Model) -> None:
+        self._model, self._solution = model, model.solution
+        self._sensitivity = Sensitivity(model.solution)
+        self._size = len(model.nodes)
+        directions = model.solution.directions
+        self._slopes = directions[:, : self._size].T @ model.solution.misfit @ directions
+
+    def _explained(self, first: Indices, second: Indices) -> Array:
+        """The part of new parameters' directions that the present ones already cover."""
+        solution = self._solution
+        return self._sensitivity.whitened(
+            solution.information((first, second), solution.parameters)
+        )
+
+    def missing_edges(self, least: float) -> Iterator[tuple[str, str, float]]:
+        """Latents and the nodes that would most like them as a further parent."""
+        model, size, overlaps = self._model, self._size, self._solution.overlaps
+        latents = np.arange(size - len(model.graph.latents), size)
+        parents, children = self._solution.parents, self._solution.children
+        slopes = self._slopes[:, size + latents]
+        # A rough statistic picks the shortlist. It allows only for the node's present parent.
+        own = overlaps.diagonal()
+        news = np.tile(own[size + latents], (size, 1))
+        shared = overlaps[np.ix_(size + parents, size + latents)]
+        news[children] -= shared**2 / (own[size + parents, None] + 1e-30)
+        rough = slopes**2 / (own[:size, None] * np.maximum(news, 0) + 1e-12)
+        taken = np.eye(size, dtype=bool)
+        taken[parents, children] = taken[children, parents] = True
+        rough[taken[:, latents] | (self._solution.effects[latents].T != 0)] = 0
+        best = np.argsort(-rough, axis=1, kind="stable")[:, :SHORTLIST]
+        target, place = np.nonzero(np.take_along_axis(rough, best, 1) > least / 3)
+        if not len(target):
+            return
+        source = latents[best[target, place]]
+        whole = own[target] * own[size + source] + overlaps[target, size + source] ** 2
+        left = whole - (self._explained(target, size + source) ** 2).sum(axis=1)
+        scores = self._slopes[target, size + source] ** 2 / np.maximum(left, 1e-9 * whole + 1e-30)
+        for k in np.flatnonzero(scores > least):
+            yield model.nodes[source[k]], model.nodes[target[k]], float(scores[k])
+
+    def missing_latents(self, least: float) -> Iterator[tuple[str, list[str], float]]:
+        """For each latent, the set of its children that share the most beyond it."""
+        solution, nodes, own = self._solution, self._model.nodes, self._solution.overlaps.diagonal()
+        families = []
+        for parent in np.unique(solution.parents):
+            arrows = np.flatnonzero(solution.parents == parent)
+            if len(arrows) < 2 or len(self._model.graph.neighbours[nodes[parent]]) < 4:
+                continue
+            pairs = np.array(list(combinations(arrows, 2)))
+            first, second = solution.children[pairs].T
+            weights = solution.coefficients[pairs].prod(axis=1)
+            rough = np.sign(weights) * self._slopes[first, second]
+            rough /= np.sqrt(own[first] * own[second]) + 1e-30
+            if rough.max() ** 2 > least / 30:
+                keep = np.argsort(-rough, kind="stable")[:MOST_SIBLINGS]
+                families.append((parent, first[keep], second[keep], weights[keep]))
+        if not families:
+            return
+        explained = self._explained(*(np.concatenate([f[k] for f in families]) for k in (1, 2)))
+        for parent, first, second, weights in families:
+            covered, explained = explained[: len(first)], explained[len(first) :]
+            whole = solution.information((first, second), (first, second))
+            left = (whole * (1 + 1e-9) - covered @ covered.T) * np.outer(weights, weights)
+            score, members = _best_set(first, second, weights * self._slopes[first, second], left)
+            if score > least:
+                yield nodes[parent], [nodes[member] for member in members], score
+
+    def slack_edges(self) -> Iterator[tuple[str, str, float, float]]:
+        """Each edge, with Wald statistics for a path of zero and for a perfect correlation."""
+        solution, nodes = self._solution, self._model.nodes
+        paths, path_spreads = self._sensitivity.paths
+        correlations, spreads = self._sensitivity.correlations()
+        absent, perfect = paths**2 / path_spreads, (1 - np.abs(correlations)) ** 2 / spreads
+        for k, (a, b) in enumerate(zip(solution.parents, solution.children, strict=True)):
+            yield nodes[a], nodes[b], float(absent[k]), float(perfect[k])
+
+
+def _best_set(
+    first: Indices, second: Indices, slopes: Array, information: Array
+) -> tuple[float, list[int]]:
+    """Grow the best pair, a member at a time, and keep the set with the highest one-sided score."""
+    children = np.union1d(first, second)
+    holds_first, holds_second = (side == children[:, None] for side in (first, second))
+
+    def scores(sets: Array) -> Array:
+        inside = (sets @ holds_first) * (sets @ holds_second)
+        spread = np.maximum(((inside @ information) * inside).sum(axis=1), 1e-30)
+        found: Array = np.maximum(inside @ slopes, 0) ** 2 / spread
+        return found
+
+    sets = (holds_first | holds_second).T.astype(float)
+    best, members = 0.0, sets[0]
+    while len(sets):
+        found = scores(sets)
+        grown = sets[found.argmax()]
+        if found.max() > best * (1 + 1e-6):
+            best, members = float(found.max()), grown
+        sets = grown + np.eye(len(children))[grown == 0]
+    return best, children[members > 0].tolist()

@@ -1,0 +1,90 @@
+"""The covariances that tests draw on, and how a statistic becomes a verdict."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from math import comb
+
+import numpy as np
+from scipy.special import chdtrc, chdtri
+
+from latentry.engine.oracles.questions import Answer
+from latentry.engine.tables.dataset import Array
+
+ALPHA = 0.05
+COLUMNS_NAMED = 12
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Under a tolerance, the population is taken to miss the model by that RMSEA.
+
+    Misfit of that size is then one more source of sampling error, which caps what rows are worth
+    at 1 / tolerance².
+    """
+
+    ids: tuple[str, ...]
+    correlation: Array
+    rows: float
+    tolerance: float = 0.0
+    alpha: float = ALPHA
+
+    @cached_property
+    def index(self) -> dict[str, int]:
+        return {column: k for k, column in enumerate(self.ids)}
+
+    @property
+    def weight(self) -> float:
+        """The number of rows that a statistic is computed with."""
+        return 1 / (1 / self.rows + self.tolerance**2)
+
+    @property
+    def level(self) -> float:
+        """For a test that the structure itself calls for."""
+        return self.alpha / 5
+
+    def level_among(self, candidates: int) -> float:
+        """For the best of many candidates."""
+        return min(self.level, self.alpha / max(candidates, 1))
+
+    @property
+    def strict_level(self) -> float:
+        return self.level_among(comb(len(self.ids), 2))
+
+    def columns_of(self, weights: Iterable[Array]) -> tuple[str, ...]:
+        """The heaviest columns of some composites, taken in turn."""
+        ranked = [(-np.abs(w)).argsort(kind="stable")[: np.count_nonzero(w)] for w in weights]
+        turns = (row[k] for k in range(4) for row in ranked if k < len(row))
+        return tuple(self.ids[k] for k in sorted(list(dict.fromkeys(turns))[:COLUMNS_NAMED]))
+
+    def judge(
+        self,
+        statistic: float,
+        df: float,
+        level: float,
+        columns: tuple[str, ...] = (),
+        strength: float | None = None,
+    ) -> Answer:
+        p_value = float(chdtrc(df, max(statistic, 0.0)))
+        return Answer(
+            "holds" if p_value >= level else "fails",
+            rounded(round(max(statistic, 0.0), 7)),
+            df,
+            rounded(p_value),
+            level,
+            self.rows,
+            self.tolerance,
+            columns,
+            strength=rounded(p_value if strength is None else strength),
+        )
+
+
+def critical(level: float, df: float = 1) -> float:
+    return float(chdtri(df, level))
+
+
+def rounded(value: float) -> float:
+    """Without the last digits, in which a column's scale or sign could break a tie."""
+    return float(f"{value:.7g}")

@@ -1,0 +1,86 @@
+"""All the oracles of `discover` behind one interface, kept in step with the live facts."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+
+from latentry.engine.fitting.graph import STRUCTURAL, Graph
+from latentry.engine.fitting.model import Model
+from latentry.engine.oracles.direction import Directions
+from latentry.engine.oracles.evidence import Evidence
+from latentry.engine.oracles.independence import independent
+from latentry.engine.oracles.questions import Answer, Facts, Finding, Question, arguments
+from latentry.engine.oracles.revision import Likelihood
+from latentry.engine.oracles.shapes import Shapes
+from latentry.engine.oracles.surrogates import Composer, Surrogates
+from latentry.engine.oracles.tetrad import Tetrads
+from latentry.errors import RuleError
+
+
+def graph_of(facts: Facts) -> Graph:
+    return Graph(frozenset((k, *args) for k in STRUCTURAL for args in arguments(facts, k)))
+
+
+class Panel:
+    """`shapes` is what is known of the data beyond its covariances."""
+
+    def __init__(self, evidence: Evidence, shapes: Shapes) -> None:
+        self.evidence = evidence
+        self._composer = Composer(evidence)
+        self._directions = Directions(evidence, shapes)
+        self._surrogates: tuple[object, Surrogates] | None = None
+        self._tetrads: tuple[object, Tetrads] | None = None
+        self._likelihood: Likelihood | None = None
+
+    def surrogates(self, facts: Facts) -> Surrogates:
+        graph, ties = graph_of(facts), [(a, b) for a, b in arguments(facts, "provisional")]
+        if not self._surrogates or self._surrogates[0] != (graph, ties):
+            self._surrogates = (graph, ties), Surrogates(self._composer, graph, ties)
+        return self._surrogates[1]
+
+    def tetrads(self, facts: Facts) -> Tetrads:
+        state = self.surrogates(facts), [v for (v,) in arguments(facts, "active")]
+        if not self._tetrads or self._tetrads[0] != state:
+            self._tetrads = state, Tetrads(self.evidence, *state)
+        return self._tetrads[1]
+
+    def likelihood(self, facts: Facts) -> Likelihood:
+        graph = graph_of(facts)
+        if not self._likelihood or self._likelihood.graph != graph:
+            self._likelihood = Likelihood(self.evidence, graph, self._likelihood)
+        return self._likelihood
+
+    @property
+    def latest_model(self) -> Model | None:
+        return self._likelihood.model if self._likelihood else None
+
+    def _test(self, kind: str, facts: Facts) -> Callable[..., Answer]:
+        method: Callable[..., Answer]
+        match name := kind.replace("-", "_"):
+            case "uncorrelated" | "tetrad" | "purity" | "one_parent" | "parent_of" | "same_latent":
+                method = getattr(self.tetrads(facts), name)
+            case "independent":
+                method = partial(independent, self.evidence, self.surrogates(facts))
+            case "present_fits" | "revised_fits":
+                method = getattr(self.likelihood(facts), name)
+            case "gin" | "order":
+                method = partial(getattr(self._directions, name), self.surrogates(facts))
+            case _:
+                raise RuleError(f"no oracle of this method answers the test '{kind}'")
+        return method
+
+    def answer(self, questions: Sequence[Question], facts: Facts) -> Iterator[Answer]:
+        tests = {kind: self._test(kind, facts) for kind in {q.kind for q in questions}}
+        for kind, roles in questions:
+            yield tests[kind](**dict(roles))
+
+    def screen(self, name: str, facts: Facts) -> Iterable[Finding]:
+        match name:
+            case "clusters":
+                return self.tetrads(facts).candidates()
+            case "top":
+                return self.tetrads(facts).top_candidates()
+            case "fit":
+                return self.likelihood(facts).candidates()
+        raise RuleError(f"there is no screen called '{name}'")

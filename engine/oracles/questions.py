@@ -1,0 +1,61 @@
+"""What passes between the engine and any oracle."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
+
+from latentry.store.record import Fact, Verdict
+
+Facts = Mapping[str, Mapping[str, Fact]]  # the live facts, by kind and then by key
+
+
+class Question(NamedTuple):
+    """A rule's `{test: kind, role: value, ...}`, with its lists as tuples."""
+
+    kind: str
+    roles: tuple[tuple[str, Any], ...]
+
+
+class Finding(NamedTuple):
+    """A candidate from a screen."""
+
+    kind: str
+    args: tuple[str, ...]
+    value: float
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    verdict: Verdict
+    statistic: float | None = None
+    df: float | None = None
+    p_value: float | None = None
+    threshold: float | None = None
+    rows: float | None = None
+    tolerance: float = 0.0
+    columns: tuple[str, ...] = ()
+    note: str = ""
+    strength: float = 0.0  # ranks the proposals that rest on it
+
+
+def untestable(why: str) -> Answer:
+    return Answer("untestable", note=why)
+
+
+def arguments(facts: Facts, kind: str) -> list[tuple[str, ...]]:
+    return sorted(fact.args for fact in facts.get(kind, {}).values())
+
+
+class Oracles(Protocol):
+    """Answers may depend on any live fact but a scratch one."""
+
+    def answer(self, questions: Sequence[Question], facts: Facts) -> Iterable[Answer]: ...
+
+    def screen(self, name: str, facts: Facts) -> Iterable[Finding]: ...
+
+
+def parts_of(fact: str | tuple[str, ...]) -> tuple[str, ...]:
+    """A rule gives a fact by its key or by its parts: the kind, then the arguments."""
+    return tuple(fact.rstrip(")").replace("(", ",").split(",")) if isinstance(fact, str) else fact

@@ -1,0 +1,107 @@
+"""What data says beyond its covariances: from the rows of a table, or exactly from a model."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import permutations
+from typing import Protocol
+
+import numpy as np
+
+from latentry.engine.oracles.gin import GinStatistic, gin
+from latentry.engine.oracles.ordering import Order, order_costs
+from latentry.engine.tables.dataset import Array, Dataset
+
+MOST_ROWS = 50_000
+COLUMNS_WITH_GAPS = 4  # in one branch, so that enough rows have them all
+CERTAIN = 1e6
+NEGLIGIBLE = 1e-7
+
+
+class Unusable(Exception):
+    """The data cannot answer, for the reason given."""
+
+
+class Shapes(Protocol):
+    """Each latent comes as the weights of its branches, branches by columns."""
+
+    def gin(self, latents: Sequence[Array]) -> tuple[GinStatistic, int | None]:
+        """GIN of the first two given the others, and the number of rows used."""
+
+    def orders(
+        self, latents: Sequence[Array], penalty: float
+    ) -> tuple[dict[Order, float], int | None]:
+        """The cost of each causal order, and the number of rows used."""
+
+
+class SampleShapes:
+    def __init__(self, dataset: Dataset, order: Sequence[int]) -> None:
+        self._ordinal = dataset.ordinal[order]
+        self._columns: Array | None = None
+        if dataset.values is not None:
+            stride = -(-len(dataset.values) // MOST_ROWS)
+            self._columns = dataset.values[::stride].T[order]
+            self._gaps = np.isnan(self._columns).any(axis=1)
+
+    def _signals(self, latents: Sequence[Array]) -> list[Array]:
+        if self._columns is None:
+            raise Unusable("no rows: a matrix holds no trace of non-Gaussianity")
+        signals = []
+        for weights in latents:
+            # Coarse answers look non-Gaussian by themselves, and would point arrows at random.
+            weights = weights * ~self._ordinal
+            if not len(weights := weights[weights.any(axis=1)]):
+                raise Unusable("no usable non-Gaussianity: the answers are too coarse")
+            for branch in weights:
+                gappy = np.argsort(-np.abs(branch) * self._gaps, kind="stable")[COLUMNS_WITH_GAPS:]
+                branch[gappy[self._gaps[gappy]]] = 0
+            used = weights.any(axis=0)
+            signals.append(weights[:, used] @ self._columns[used])
+        complete = ~np.isnan(sum(signal.sum(axis=0) for signal in signals))
+        return [(signal if complete.all() else signal[:, complete]).T for signal in signals]
+
+    def gin(self, latents: Sequence[Array]) -> tuple[GinStatistic, int | None]:
+        cause, effect, *given = self._signals(latents)
+        if found := gin(cause, effect, given):
+            return found, len(cause)
+        raise Unusable("no usable non-Gaussianity: too few rows or surrogates")
+
+    def orders(
+        self, latents: Sequence[Array], penalty: float
+    ) -> tuple[dict[Order, float], int | None]:
+        signals = self._signals(latents)
+        if costs := order_costs(signals, penalty):
+            return costs, len(signals[0])
+        raise Unusable("no usable non-Gaussianity: too few rows or surrogates")
+
+
+class ExactShapes:
+    """By Darmois and Skitovich, two sums of independent noises are independent exactly when they
+    are uncorrelated and share no noise that is not Gaussian."""
+
+    def __init__(self, mixing: Array, non_gaussian: Sequence[bool]) -> None:
+        self._mixing = mixing / np.linalg.norm(mixing, axis=1, keepdims=True)
+        self._non_gaussian = np.array(non_gaussian)
+
+    def gin(self, latents: Sequence[Array]) -> tuple[GinStatistic, int | None]:
+        cause, effect, *given = (weights @ self._mixing for weights in latents)
+        if min(map(len, (cause, *given))) < 2:
+            raise Unusable("a latent has too few surrogates")
+        # Surrogates of a latent that is not their cause would spoil any choice, so all must do.
+        for k in range(max(map(len, (cause, effect, *given)))):
+            y = np.array([v[k % len(v)] for v in (cause, *given, effect)])
+            z = np.array([v[(k + 1) % len(v)] for v in (cause, *given)])
+            surrogate = np.linalg.svd(y @ z.T)[0][:, -1] @ y
+            shared = np.abs(surrogate / np.linalg.norm(surrogate)) * np.abs(z).max(axis=0)
+            if (shared[self._non_gaussian] > NEGLIGIBLE).any():
+                return GinStatistic(CERTAIN, 1, 0.0), None
+        return GinStatistic(0.0, 1, 1.0), None
+
+    def orders(
+        self, latents: Sequence[Array], penalty: float
+    ) -> tuple[dict[Order, float], int | None]:
+        def cost(order: Order) -> float:
+            steps = ((order[k - 1], order[k], *order[: k - 1]) for k in range(1, len(order)))
+            return sum(self.gin([latents[v] for v in step])[0].statistic for step in steps)
+
+        return {order: cost(order) for order in permutations(range(len(latents)))}, None

@@ -1,0 +1,151 @@
+"""Measured stand-ins for latents (Proposition 5).
+
+A branch of a latent is a part of the graph that it cuts off from all the rest. Each branch gives
+one signal, which is a multiple of the latent plus noise of its own.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from latentry.engine.fitting.graph import Graph, Pair, blocks_at
+from latentry.engine.fitting.one_factor import one_factor
+from latentry.engine.oracles.evidence import Evidence
+from latentry.engine.tables.dataset import Array
+
+Block = frozenset[str]
+
+
+@dataclass(frozen=True, eq=False)
+class Signal:
+    """A weighted sum of columns, with unit variance."""
+
+    weights: Array
+    image: Array  # its correlation with every column
+
+
+def correlations(left: Sequence[Signal], right: Sequence[Signal]) -> Array:
+    if not left:
+        return np.empty((0, len(right)))
+    return np.array([s.weights for s in left]) @ np.array([s.image for s in right]).T
+
+
+class Composer:
+    """Makes signals, and gives the same object for the same recipe."""
+
+    def __init__(self, evidence: Evidence) -> None:
+        unit = np.eye(len(evidence.ids))
+        self.columns = {
+            v: Signal(unit[k], evidence.correlation[k]) for v, k in evidence.index.items()
+        }
+        self._listed = list(self.columns.values())
+        self._factors: dict[tuple[Signal, ...], tuple[Array, Array]] = {}
+        self._made: dict[tuple[object, ...], Signal] = {}
+
+    def _anchor(self, parts: Sequence[Signal]) -> list[Signal]:
+        """The column outside the parts that they know best, if any is of use."""
+        pull = sum(part.image**2 * 1.0 for part in parts) * ~np.any([p.weights for p in parts], 0)
+        return [self._listed[int(pull.argmax())]] if pull.max() > 0.04 else []
+
+    def _factor(self, parts: tuple[Signal, ...]) -> tuple[Array, Array]:
+        if parts not in self._factors:
+            known = [*parts, *(self._anchor(parts) if len(parts) < 3 else [])]
+            loadings, unique = one_factor(correlations(known, known))
+            self._factors[parts] = loadings[: len(parts)], unique[: len(parts)]
+        return self._factors[parts]
+
+    def _sum(self, recipe: tuple[object, ...], parts: Sequence[Signal], shares: Array) -> Signal:
+        weights = shares @ np.array([part.weights for part in parts])
+        image = shares @ np.array([part.image for part in parts])
+        scale = np.sqrt(weights @ image)
+        return self._made.setdefault(recipe, Signal(weights / scale, image / scale))
+
+    def pooled(self, parts: Sequence[Signal], among: Sequence[Signal] | None = None) -> Signal:
+        """The best measure of what independent signals share, weighted as `among` suggests."""
+        if len(parts) == 1:
+            return parts[0]
+        whole = tuple(among or parts)
+        if (recipe := (tuple(parts), whole)) in self._made:
+            return self._made[recipe]
+        loadings, unique = self._factor(whole)
+        return self._sum(recipe, parts, (loadings / unique)[[whole.index(p) for p in parts]])
+
+    def entangled(self, parts: Sequence[Signal]) -> Signal:
+        """The best measure of the one latent through which dependent signals reach the rest."""
+        if len(parts) == 1:
+            return parts[0]
+        if (recipe := (tuple(parts),)) in self._made:
+            return self._made[recipe]
+        if not (anchor := self._anchor(parts)):
+            return self.pooled(parts)
+        within = correlations(parts, parts) + 1e-10 * np.eye(len(parts))
+        return self._sum(recipe, parts, np.linalg.solve(within, correlations(parts, anchor))[:, 0])
+
+    def split(self, parts: Sequence[Signal], count: int = 2) -> list[Signal]:
+        """At most `count` disjoint composites of about equal worth, the best first."""
+        loadings, unique = self._factor(tuple(parts))
+        worth = loadings**2 / unique
+        heaps: list[list[Signal]] = [[] for _ in parts[:count]]
+        totals = np.zeros(len(heaps))
+        for k in np.argsort(-worth.round(7), kind="stable"):
+            lightest = int(totals.argmin())
+            heaps[lightest].append(parts[k])
+            totals[lightest] += worth[k]
+        order = np.argsort(-totals.round(7), kind="stable")
+        return [self.pooled(heaps[k], parts) for k in order]
+
+
+class Surrogates:
+    """The branches of one graph. `ties` are pairs that may be dependent without an edge."""
+
+    def __init__(self, composer: Composer, graph: Graph, ties: Iterable[Pair] = ()) -> None:
+        self.composer, self.graph = composer, graph
+        spouses = (pair for v in graph.latents for pair in combinations(graph.parents[v], 2))
+        near = defaultdict(set)
+        for a, b in (*graph.pairs, *ties, *spouses):
+            near[a].add(b)
+            near[b].add(a)
+        # A column with two parents stands in for neither, and no path passes through it.
+        shared = {v for v, others in near.items() if v in composer.columns and len(others) > 1}
+        self._parents_of_shared = {v: near.pop(v) for v in shared}
+        self._blocks = blocks_at({v: others - shared for v, others in near.items()})
+        self._reach: dict[tuple[str, Block], frozenset[str]] = {}
+        self._signals: dict[tuple[str, Block, bool], Signal | None] = {}
+
+    def _beyond(self, latent: str, block: Block) -> frozenset[str]:
+        if (latent, block) not in self._reach:
+            members = block - {latent}
+            onward = (self._beyond(v, b) for v in members for b in self._blocks[v] if b != block)
+            self._reach[latent, block] = members.union(*onward)
+        return self._reach[latent, block]
+
+    def _branch(self, latent: str, block: Block, downward: bool) -> Signal | None:
+        key = latent, block, downward
+        if key not in self._signals:
+            parts = []
+            if not (downward and self.graph.parents[latent] & block):
+                for member in sorted(block - {latent}):
+                    blocks = [other for other in self._blocks[member] if other != block]
+                    if own := self._through(member, blocks, downward):
+                        parts.append(self.composer.pooled(own))
+            self._signals[key] = self.composer.entangled(parts) if parts else None
+        return self._signals[key]
+
+    def _through(self, variable: str, blocks: list[Block], downward: bool) -> list[Signal]:
+        if variable in self.composer.columns:
+            return [self.composer.columns[variable]]
+        return list(filter(None, (self._branch(variable, block, downward) for block in blocks)))
+
+    def branches(
+        self, variable: str, apart: Collection[str] = (), downward: bool = False
+    ) -> list[Signal]:
+        """Its branches that hold none of `apart`, and if `downward` no known parent either."""
+        others = set(apart).union(*(self._parents_of_shared.get(v, ()) for v in apart))
+        blocks = self._blocks[variable]
+        free = [b for b in blocks if not others or others.isdisjoint(self._beyond(variable, b))]
+        return self._through(variable, free, downward)

@@ -1,0 +1,35 @@
+"""Choose from the data how closely a linear model can be expected to fit."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from latentry.engine.fitting.graph import Graph
+from latentry.engine.oracles.evidence import Evidence
+from latentry.engine.oracles.surrogates import Composer, Surrogates
+from latentry.engine.oracles.tetrad import Tetrads
+
+COLUMNS_SAMPLED = 60
+MISFIT_LEVEL = 0.05
+
+
+def choose_tolerance(evidence: Evidence) -> float:
+    """The RMSEA of the median column's best cluster of two, or zero if that cluster fits exactly.
+
+    Where the model holds, most columns have a sibling whose tetrads vanish, whatever the graph
+    above them. So this measures the misfit before any structure is known.
+    """
+    tetrads = Tetrads(evidence, Surrogates(Composer(evidence), Graph(frozenset())), evidence.ids)
+    pairs = [finding.args for finding in tetrads.candidates()]
+    best = []
+    for column in evidence.ids[:: -(-len(evidence.ids) // COLUMNS_SAMPLED)]:
+        own = (pair for pair in pairs if column in pair)
+        tests = [tetrads.tetrad(p) for p in own if tetrads.uncorrelated(p).verdict == "fails"]
+        if fits := [
+            (t.statistic / t.df, t.p_value) for t in tests if t.df and t.statistic is not None
+        ]:
+            best.append(min(fits))
+    if not best:
+        return 0.0
+    ratio, p_value = np.median(np.array(best), axis=0)
+    return 0.0 if p_value > MISFIT_LEVEL else round(float(np.sqrt((ratio - 1) / evidence.rows)), 3)

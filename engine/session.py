@@ -1,0 +1,158 @@
+"""One run, from a validated data set to a stored record. Both methods go through here."""
+
+from __future__ import annotations
+
+import secrets
+import time
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+
+from latentry.engine.fixpoint import Engine
+from latentry.engine.ledger import Ledger
+from latentry.engine.naming import Phrases, name_variables
+from latentry.engine.oracles.questions import Oracles
+from latentry.engine.proposals import term
+from latentry.engine.rulebook import BUILT_IN, Rulebook
+from latentry.engine.tables.dataset import Dataset
+from latentry.errors import InputError, QueryError, RuleError
+from latentry.store.base import Store
+from latentry.store.connect import open_store
+from latentry.store.record import Edge, Fact, Record, Run, Test, Variable
+from latentry.store.runs import begin_run, finish_run
+
+TIMEOUT = 120.0  # seconds for one rule's query
+
+
+def canonical_order(dataset: Dataset) -> list[int]:
+    """The columns, most correlated first. No name, position, scale or sign affects the order."""
+    squares = dataset.correlation**2
+    total = squares.sum(axis=1)
+    return np.lexsort((-(squares @ total).round(8), -total.round(9))).tolist()
+
+
+def column_ids(dataset: Dataset) -> dict[str, str]:
+    """Each column's id, by its name and in canonical order."""
+    return {dataset.names[k]: f"m{n:04}" for n, k in enumerate(canonical_order(dataset), 1)}
+
+
+def checked(name: str, value: float | None, low: float, high: float) -> float | None:
+    if value is not None and not low <= value <= high:
+        raise InputError(f"{name} must lie between {low:g} and {high:g}, not {value:g}")
+    return value
+
+
+@dataclass
+class Session:
+    method: Literal["discover", "lingam"]  # also the name of its schedule
+    dataset: Dataset
+    book: Rulebook
+    oracles: Oracles
+    settings: dict[str, Any]
+    assumed: Iterable[tuple[str, ...]] = ()
+    labels: Mapping[str, str] = field(default_factory=dict)  # the ids of the user's names
+
+    def run(
+        self,
+        complete: Callable[[Record], Record],
+        db: str | Path | None,
+        timeout: float | None = None,
+        progress: Callable[[str], None] | None = None,
+    ) -> Record:
+        """`complete` adds estimates and reasons to the record before it is stored."""
+        dataset, clock, now = self.dataset, time.perf_counter(), datetime.now(UTC)
+        run = Run(
+            f"{now:%Y%m%d-%H%M%S}-{secrets.token_hex(3)}",
+            self.method,
+            now.isoformat(timespec="microseconds"),
+            version("latentry"),
+            dataset.source,
+            dataset.fingerprint,
+            dataset.rows,
+            self.settings,
+        )
+        timeout = checked("timeout", timeout, 0.001, 1e6) or TIMEOUT
+        with open_store(db, create=True) as store:
+            self._validate_rules(store)
+            begin_run(store, run)
+            engine = Engine(
+                self.book, self._ledger(), self.oracles, store, run.id, timeout, progress
+            )
+            engine.run(self.method)
+            record = complete(self._record(run, engine))
+            seconds = time.perf_counter() - clock
+            record = replace(record, run=replace(record.run, finished=True, seconds=seconds))
+            finish_run(store, record)
+        return record
+
+    def _validate_rules(self, store: Store) -> None:
+        for rule in self.book.used_by(self.method):
+            if not rule.path.is_relative_to(BUILT_IN):
+                try:
+                    store.validate(rule.query)
+                except QueryError as error:
+                    raise RuleError(f"{rule.path}: {error}") from None
+
+    def _ledger(self) -> Ledger:
+        ids = column_ids(self.dataset)
+        ledger = Ledger(self.book.kinds, (Variable(v, name, False) for name, v in ids.items()))
+        ledger.labels = {label: name for name, label in self.labels.items()}
+        for statement in self.assumed:
+            stated = term(self.book.kinds, *statement)
+            ledger.add(Fact(stated.key, *stated, origin="assumed"))
+        return ledger
+
+    def _record(self, run: Run, engine: Engine) -> Record:
+        dataset, ledger, ids = self.dataset, engine.ledger, column_ids(self.dataset)
+        position = {ids[name]: k for k, name in enumerate(dataset.names)}
+        names = name_variables(ledger, position, {column.name for column in dataset.set_aside})
+        latents = [v for v in names if v in ledger.variables and ledger.variables[v].latent]
+        order = {v: k for k, v in enumerate([*position, *latents])}
+        phrases = Phrases(self.book, names, order)
+        variables = [
+            Variable(
+                column,
+                names[column],
+                False,
+                mean=None if dataset.means is None else float(dataset.means[k]),
+                deviation=None if dataset.deviations is None else float(dataset.deviations[k]),
+                ordinal=bool(dataset.ordinal[k]),
+            )
+            for column, k in position.items()
+        ]
+        links = sorted(ledger.links.values(), key=lambda e: (order[e.source], order[e.target]))
+        cited = {test for firing in engine.firings for test in firing.holds + firing.fails}
+        tests = [
+            Test(
+                number,
+                question.kind,
+                phrases.variables(question),
+                *(answer.columns, answer.verdict, answer.statistic, answer.df, answer.p_value),
+                *(answer.threshold, answer.rows, answer.tolerance, answer.note),
+                text=phrases.test(question),
+            )
+            for number, (question, answer) in enumerate(engine.tests)
+            if number in cited
+        ]
+        ended = (
+            "; ".join(engine.capped) or f"no rule had more to conclude after {engine.steps} steps"
+        )
+        return Record(
+            replace(run, ended=ended, notes=(*dataset.notes, *engine.capped)),
+            (*variables, *(Variable(v, names[v], True) for v in latents)),
+            tuple(
+                Edge(names[e.source], names[e.target], e.directed, e.rule, e.fact) for e in links
+            ),
+            dataset.set_aside,
+            None,
+            tuple(replace(f, text=phrases.fact(f.kind, f.args)) for f in ledger.facts.values()),
+            tuple(tests),
+            tuple(engine.firings),
+            tuple(rule.description for rule in self.book.used_by(self.method)),
+            {v: names[v] for v in ledger.latents if v not in ledger.variables},
+        )

@@ -1,0 +1,14 @@
+/*
+id = "meek-4"
+cites = "Meek (1995), rule 4; Algorithm 5, line 10"
+stage = "meek"
+ties = "block"
+says = """If d causes c and c causes b, both are adjacent to a, and d is not adjacent to b, then an
+edge between a and b points to b."""
+*/
+MATCH (a:Latent {run: $run})-[e:ADJACENT]-(b)
+MATCH (d)-[first:CAUSES]->(c)-[second:CAUSES]->(b)
+WHERE EXISTS { MATCH (a)-[:CAUSES|ADJACENT]-(c) } AND EXISTS { MATCH (a)-[:ADJACENT]-(d) }
+  AND NOT EXISTS { MATCH (d)-[:CAUSES|ADJACENT]-(b) }
+RETURN [['arrow', a.id, b.id]] AS conclude, [e.fact] AS withdraw,
+       [e.fact, first.fact, second.fact] AS premises, [e.fact] AS claims

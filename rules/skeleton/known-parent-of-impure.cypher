@@ -1,0 +1,29 @@
+/*
+id = "known-parent-of-impure"
+cites = "Proposition 4, Rule 5"
+stage = "recognise"
+says = """An impure cluster joins a known latent that separates it from the latent's own surrogates
+and from the variables outside. Its edges stand until Algorithm 4 has tested them."""
+*/
+MATCH (impure:Fact {run: $run, kind: 'impure', live: true})
+MATCH (impure)-[:MEMBER]->(member)<-[:MEMBER]-(alone)
+WHERE alone.kind = 'family'
+WITH impure, collect(alone.key) AS singles, collect(member) AS members
+WHERE size(singles) = size(impure.args)
+MATCH (impure)-[:MEMBER]->()<-[:MEMBER]-(near)-[:MEMBER]->(latent:Latent)
+WHERE near.kind = 'near' AND NOT latent.id IN impure.args
+WITH DISTINCT impure, singles, members, latent
+MATCH (active:Fact {run: $run, key: 'active(' + latent.id + ')'})
+WHERE active.live
+UNWIND members + [latent] AS a
+UNWIND members AS b
+WITH impure, singles, latent, a, b
+WHERE a:Latent AND a.id <> b.id
+WITH impure, singles, latent,
+     collect([CASE WHEN b:Latent THEN 'edge' ELSE 'arrow' END, a.id, b.id]) AS edges
+RETURN edges + [e IN edges | ['provisional', e[1], e[2]]]
+             + [['covers', latent.id] + impure.args] AS conclude,
+       singles AS withdraw,
+       [impure.key, ['latent', latent.id]] AS premises,
+       [{test: 'parent-of', latent: latent.id, members: impure.args}] AS holds,
+       impure.args + [latent.id] AS claims

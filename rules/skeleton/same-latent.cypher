@@ -1,0 +1,25 @@
+/*
+id = "same-latent"
+cites = "Proposition 4, Rule 5"
+stage = "recognise"
+priority = 2
+says = """Two latents whose clusters satisfy Rule 1 together are one latent, and the older takes over
+the other's cluster."""
+*/
+MATCH (cluster:Fact {run: $run, kind: 'cluster', live: true})
+WHERE size(cluster.args) = 2
+MATCH (cluster)-[:MEMBER]->(kept:Latent)
+MATCH (cluster)-[:MEMBER]->(spare:Latent)
+WHERE kept.id < spare.id AND NOT EXISTS {
+  MATCH (spare)-[:ADJACENT]-(:Latent)-[:CAUSES|ADJACENT]-()-[:CAUSES|ADJACENT]-(spare)
+}
+MATCH (kept)<-[:MEMBER]-(own) WHERE own.kind = 'family'
+MATCH (spare)<-[:MEMBER]-(alone) WHERE alone.kind = 'family'
+MATCH (spare)-[e:CAUSES|ADJACENT]-(child)
+WITH cluster, kept, spare, own, alone, collect(e.fact) AS edges,
+     collect([CASE WHEN child:Latent THEN 'edge' ELSE 'arrow' END, kept.id, child.id]) AS moved
+RETURN moved AS conclude,
+       edges + [alone.key, ['latent', spare.id], ['active', spare.id]] AS withdraw,
+       edges + [cluster.key, own.key, ['latent', kept.id]] AS premises,
+       [{test: 'same-latent', pair: cluster.args}] AS holds,
+       cluster.args AS claims
