@@ -1,0 +1,106 @@
+"""CSV and its dialects: the separator, and the way that numbers are written."""
+
+from __future__ import annotations
+
+import csv
+import re
+import warnings
+from collections.abc import Sequence
+from itertools import islice
+from pathlib import Path
+
+import pandas as pd
+
+from latentry.engine.tables.layout import HEAD_ROWS, find_layout, is_number
+from latentry.engine.tables.limits import check_cells
+from latentry.errors import InputError
+
+ENCODING = "utf-8-sig"
+SEPARATORS = "\t;|, "
+HEAD_CHARACTERS = 300_000
+HEAD_LINES = 20
+
+_GROUPED = r"[-+−]?[1-9]\d{{0,2}}(?:[{marks}]\d{{3}})+"
+_EITHER_WAY = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
+_FRACTION = re.compile(r"([.,])\d+(?:[eE][-+]?\d+)?$")
+
+
+def read_delimited(path: Path) -> tuple[pd.DataFrame, tuple[str, ...]]:
+    with path.open(encoding=ENCODING, newline="") as file:
+        lines = file.readlines(HEAD_CHARACTERS)
+        lines += islice(file, HEAD_LINES)
+    separator = max(SEPARATORS, key=lambda mark: _count_numbers(lines[:40], mark))
+    head = _split(lines, separator)
+    layout = find_layout(head)
+    width = len(layout.names)
+    check_cells(path.stat().st_size * len(lines) // len("".join(lines).encode()), width)
+    decimal = _decimal_mark(head[layout.start :], separator)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", pd.errors.DtypeWarning)
+        warnings.simplefilter("error", pd.errors.ParserWarning)
+        try:
+            frame = pd.read_csv(
+                path,
+                sep=r"\s+" if separator == " " else separator,
+                decimal=decimal,
+                encoding=ENCODING,
+                compression=None,
+                header=None,
+                names=range(width),
+                index_col=False,
+                skiprows=layout.start,
+                skip_blank_lines=False,
+                skipinitialspace=True,
+            )
+        except pd.errors.ParserWarning:
+            raise InputError(
+                f"Row {layout.start + 1} has more cells than the header's {width}."
+            ) from None
+    frame.index += layout.start + 1
+    for place in frame.select_dtypes(exclude=["number", "bool"]):
+        frame[place] = _plain_numbers(frame[place], decimal)
+    return frame.set_axis(layout.names, axis="columns"), layout.notes
+
+
+def _split(lines: Sequence[str], separator: str) -> list[list[str]]:
+    if separator == " ":
+        lines = [line.strip() for line in lines]
+    rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    return [[cell.strip() for cell in row] for row in islice(rows, HEAD_ROWS)]
+
+
+def _count_numbers(lines: Sequence[str], separator: str) -> int:
+    if not any(separator in line for line in lines):
+        return 0
+    return sum(is_number(cell) for row in _split(lines, separator) for cell in row)
+
+
+def _decimal_mark(rows: Sequence[Sequence[str]], separator: str) -> str:
+    """The mark that most numbers can only be using for their fractions."""
+    votes = {".": 0, ",": 0}
+    unclear = []
+    for cell in (cell for row in rows for cell in row):
+        fraction = _FRACTION.search(cell)
+        if fraction and is_number(cell) and cell.count(fraction[1]) == 1:
+            if not _EITHER_WAY.fullmatch(cell):
+                votes[fraction[1]] += 1
+            elif fraction[1] == "," or separator == ";":
+                unclear.append(cell)
+    if unclear and not any(votes.values()):
+        raise InputError(
+            f"The mark in {unclear[0]!r} could stand for decimals or for thousands. "
+            "Save the file with commas between cells, decimal points and no thousands marks."
+        )
+    return "," if votes[","] > votes["."] else "."
+
+
+def _plain_numbers(column: pd.Series, decimal: str) -> pd.Series:
+    """Respell the numbers in a column that the parser left as text; leave other cells alone."""
+    text = column.astype("string").str.strip()
+    marks = ("." if decimal == "," else ",") + "'’ \u00a0\u202f"
+    written = column.map(lambda cell: isinstance(cell, str)).astype(bool)
+    whole = _GROUPED.format(marks=marks)
+    grouped = written & text.str.fullmatch(rf"{whole}(?:[{decimal}]\d+)?", na=False)
+    text = text.mask(grouped, text.str.replace(f"[{marks}]", "", regex=True))
+    fractional = text.str.fullmatch(r"[-+−]?\d*,\d+(?:[eE][-+]?\d+)?", na=False)
+    return text.mask(fractional & (decimal == ","), text.str.replace(",", "."))

@@ -1,0 +1,75 @@
+"""Where the header and the data lie in a grid of cells, as people lay out a spreadsheet."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from statistics import median_high
+
+from latentry.engine.tables.names import default_names
+from latentry.errors import InputError
+
+HEAD_ROWS = 200
+BLANKS = frozenset(
+    {"", ".", "-", "–", "—", "?", "na", "n/a", "n.a.", "nan", "<na>", "null", "none"}
+    | {"#n/a", "#null!"}
+)
+_NUMBER = re.compile(r"[-+−]?(\d[\d.,'’\u00a0\u202f]*\d|\d\.?|[.,]\d+)([eE][-+]?\d+)?\**")
+
+
+@dataclass(frozen=True)
+class Layout:
+    names: list[str]
+    start: int  # the first row of data
+    notes: tuple[str, ...]
+
+
+def is_number(cell: str) -> bool:
+    return _NUMBER.fullmatch(cell) is not None
+
+
+def find_layout(head: Sequence[Sequence[str]]) -> Layout:
+    """Read the first rows of a grid, whose cells are stripped of spaces."""
+    numbers = [sum(map(is_number, row)) for row in head]
+    if not any(numbers):
+        raise InputError("The file has no rows of numbers.")
+    words = [
+        sum(cell.lower() not in BLANKS for cell in row) - count
+        for row, count in zip(head, numbers, strict=True)
+    ]
+    usual_numbers = median_high(count for count in numbers if count)
+    usual_words = median_high(w for w, count in zip(words, numbers, strict=True) if count)
+    first_full = next(k for k, count in enumerate(numbers) if 2 * count >= usual_numbers)
+    header = max(range(first_full + 1), key=lambda k: words[k])
+    if 2 * (words[header] - usual_words) < usual_numbers:
+        header = first_full
+        if words[header] <= usual_words and not _counts_up(head[header]):
+            start = next(k for k, count in enumerate(numbers) if count)
+            names = default_names(max(map(len, head[start:])))
+            return Layout(names, start, ("The file has no header, so its columns are x1, x2, ...",))
+    start = next((k for k in range(header + 1, len(head)) if numbers[k]), len(head))
+    skipped = [str(k + 1) for k in range(header + 1, start) if words[k] > usual_words]
+    notes = [f"Skipped text below the header, in row {', '.join(skipped)}."] if skipped else []
+    start = int(skipped[-1]) if skipped else header + 1
+    return Layout(_aligned(list(head[header]), head[start:]), start, tuple(notes))
+
+
+def _counts_up(row: Sequence[str]) -> bool:
+    """Whether a row of numbers is a header, such as item numbers or years."""
+    cells = [cell for cell in row if is_number(cell)]
+    if len(cells) < 2 or not all(cell.isdecimal() for cell in cells):
+        return False
+    return all(int(a) < int(b) for a, b in pairwise(cells))
+
+
+def _aligned(names: list[str], rows: Sequence[Sequence[str]]) -> list[str]:
+    """R writes no name above its row labels, and some programs end rows with a separator."""
+    longer = [row for row in rows if len(row) == len(names) + 1]
+    if longer and not any(row[-1] for row in longer):
+        return [*names, ""]
+    labelled = [row for row in rows if any(row)]
+    if longer and (len(longer) == len(labelled) or [row[0] for row in labelled] == names):
+        return ["", *names]
+    return names

@@ -1,0 +1,35 @@
+"""How much data is too much, and how little too little."""
+
+from __future__ import annotations
+
+from latentry.errors import InputError
+
+MAX_COLUMNS = 3_000
+MAX_CELLS = 200_000_000
+MAX_SHEET_CELLS = 20_000_000
+MIN_ROWS = 20
+SPARE_ROWS = 5
+
+
+def check_cells(rows: int, columns: int, limit: int = MAX_CELLS) -> None:
+    if rows * columns > limit:
+        raise InputError(
+            f"The table has about {rows:,} rows of {columns:,} columns, and the limit is "
+            f"{limit:,} cells. Use a sample of the rows, or their covariance matrix with --rows."
+        )
+
+
+def check_columns(columns: int) -> None:
+    if columns > MAX_COLUMNS:
+        raise InputError(
+            f"The table has {columns:,} columns, and the limit is {MAX_COLUMNS:,}. "
+            "Choose some with --columns."
+        )
+
+
+def check_rows(rows: int, columns: int) -> None:
+    needed = max(MIN_ROWS, columns + SPARE_ROWS)
+    if rows < needed:
+        raise InputError(
+            f"Too few rows: {columns} columns need at least {needed} rows, and there are {rows}."
+        )

@@ -1,0 +1,139 @@
+"""Files and objects in memory, as frames with distinct text names."""
+
+from __future__ import annotations
+
+import os
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from latentry.engine.tables.delimited import read_delimited
+from latentry.engine.tables.layout import HEAD_ROWS, find_layout
+from latentry.engine.tables.limits import MAX_SHEET_CELLS, check_cells
+from latentry.engine.tables.names import default_names, distinct_names
+from latentry.errors import InputError
+
+Contents = tuple[pd.DataFrame, tuple[str, ...]]
+
+
+@dataclass(frozen=True)
+class Table:
+    """Cells as they came. The index names rows in messages: for a text file, it is the line."""
+
+    frame: pd.DataFrame
+    source: str = ""
+    notes: tuple[str, ...] = ()
+
+
+def read(table: Any) -> Table:
+    if isinstance(table, str | os.PathLike):
+        source = os.fspath(table)
+        frame, notes = _read_file(Path(source).expanduser())
+    else:
+        source, frame, notes = "", _as_frame(table), ()
+    check_cells(*frame.shape)
+    frame = frame.copy(deep=False)
+    frame.columns = distinct_names(frame.columns)
+    return Table(frame, source, notes)
+
+
+def _as_frame(table: Any) -> pd.DataFrame:
+    if isinstance(table, pd.DataFrame):
+        return table
+    if hasattr(table, "to_pandas"):
+        return table.to_pandas()
+    try:
+        frame = pd.DataFrame(table, copy=False)
+    except (TypeError, ValueError):
+        shape = f" of shape {table.shape}" if isinstance(table, np.ndarray) else ""
+        raise InputError(
+            "Expected a DataFrame, an array of rows and columns, or a path, "
+            f"not {type(table).__name__}{shape}."
+        ) from None
+    if isinstance(frame.columns, pd.RangeIndex):
+        frame.columns = default_names(frame.shape[1])
+    return frame
+
+
+def _read_file(path: Path) -> Contents:
+    suffix = path.suffix.lower()
+    name = repr(str(path))
+    if suffix in _UNREAD:
+        raise InputError(f"Cannot read {suffix} files: save {name} as CSV, xlsx or Parquet.")
+    try:
+        if not path.is_file():
+            raise InputError(
+                f"{name} is not a file." if path.exists() else f"No such file: {name}."
+            )
+        frame, notes = _READERS.get(suffix, read_delimited)(path)
+    except InputError:
+        raise
+    except UnicodeDecodeError:
+        raise InputError(f'{name} is not UTF-8 text. Save it as "CSV UTF-8".') from None
+    except Exception as error:  # each reader has errors of its own for a damaged file
+        cause = " ".join(str(error).split()) or type(error).__name__
+        raise InputError(f"Cannot read {name}: {cause}") from error
+    return frame, notes
+
+
+def _read_workbook(path: Path) -> Contents:
+    import openpyxl
+
+    with path.open("rb") as file, warnings.catch_warnings():
+        warnings.simplefilter("ignore", UserWarning)  # about styles, which are of no use here
+        sheets = openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets
+        sheet = next((s for s in sheets if s.sheet_state == "visible"), sheets[0])
+        sheet.reset_dimensions()  # the size that a sheet declares is often wrong
+        rows, width = [], 0
+        for row in sheet.iter_rows(values_only=True):
+            rows.append(row)
+            width = max(width, len(row))
+            check_cells(len(rows), width, MAX_SHEET_CELLS)
+    head = [
+        ["" if cell is None else str(cell).strip() for cell in row] + [""] * (width - len(row))
+        for row in rows[:HEAD_ROWS]
+    ]
+    layout = find_layout(head)
+    frame = pd.DataFrame(rows[layout.start :]).reindex(columns=range(width))
+    frame.index += layout.start + 1
+    which = (f"Read the first sheet, {sheet.title!r}, of {len(sheets)}.",) * (len(sheets) > 1)
+    return frame.set_axis(layout.names, axis="columns"), which + layout.notes
+
+
+def _read_parquet(path: Path) -> Contents:
+    from pyarrow import default_memory_pool, parquet
+
+    with parquet.ParquetFile(path) as file:
+        check_cells(file.metadata.num_rows, file.metadata.num_columns)
+        frame = file.read().to_pandas(split_blocks=True, self_destruct=True)
+    default_memory_pool().release_unused()
+    return frame, ()
+
+
+def _read_statistical(path: Path) -> Contents:
+    """SPSS and Stata: codes rather than their labels, and declared missing values as gaps."""
+    import pyreadstat
+
+    reader: Any = pyreadstat.read_dta if path.suffix.lower() == ".dta" else pyreadstat.read_sav
+    _, about = reader(str(path), metadataonly=True)
+    check_cells(about.number_rows or 0, about.number_columns)
+    frame, _ = reader(str(path))
+    frame.index += 1
+    return frame, ()
+
+
+_READERS: dict[str, Callable[[Path], Contents]] = {
+    ".xlsx": _read_workbook,
+    ".xlsm": _read_workbook,
+    ".parquet": _read_parquet,
+    ".pq": _read_parquet,
+    ".sav": _read_statistical,
+    ".zsav": _read_statistical,
+    ".dta": _read_statistical,
+}
+_UNREAD = {".xls", ".ods", ".numbers", ".json", ".rds", ".rdata", ".sas7bdat", ".zip", ".gz"}
