@@ -42,7 +42,8 @@ def gin(cause: Array, effect: Array, given: Sequence[Array] = ()) -> GinStatisti
         return None
     precision = np.linalg.inv(covariance)
     strength = precision.diagonal() * covariance.diagonal() - 1
-    *own, last = np.split(np.arange(len(signals)), np.cumsum([part.shape[1] for part in split]))
+    ends = np.cumsum([latent.shape[1] for latent in split])
+    *own, last = (part.tolist() for part in np.split(np.arange(len(signals)), ends))
     weights = np.array(
         [[composite(covariance, precision, half) for half in halves(k, strength)] for k in own]
     )
@@ -57,7 +58,7 @@ def gin(cause: Array, effect: Array, given: Sequence[Array] = ()) -> GinStatisti
     return GinStatistic(statistic, df, float(chdtrc(df, statistic)))
 
 
-def halves(branches: Sequence[int] | np.ndarray, strength: Array) -> tuple[list[int], list[int]]:
+def halves(branches: list[int], strength: Array) -> tuple[list[int], list[int]]:
     """Deal the branches, strongest first, to whichever half is weaker."""
     dealt: tuple[list[int], list[int]] = ([], [])
     for branch in sorted(branches, key=lambda k: -strength[k]):
@@ -65,7 +66,7 @@ def halves(branches: Sequence[int] | np.ndarray, strength: Array) -> tuple[list[
     return dealt
 
 
-def composite(covariance: Array, precision: Array, branches: Sequence[int] | np.ndarray) -> Array:
+def composite(covariance: Array, precision: Array, branches: list[int]) -> Array:
     """Weights for the sum of these branches that the other signals predict best."""
     block = np.ix_(branches, branches)
     root = np.linalg.cholesky(covariance[block])

@@ -47,10 +47,11 @@ def order_costs(latents: Sequence[Array], penalty: float) -> dict[Order, float] 
         return None
     signals = np.vstack([latent.T for latent in latents])
     signals -= signals.mean(axis=1, keepdims=True)
-    signals /= signals.std(axis=1, keepdims=True)
     covariance = signals @ signals.T / rows
     if np.linalg.matrix_rank(covariance, hermitian=True) < len(covariance):
         return None
+    deviations = np.sqrt(covariance.diagonal())
+    covariance = covariance / np.outer(deviations, deviations)
     orders = list(permutations(range(len(latents))))
     noises = list(dict.fromkeys(noise for order in orders for noise in noises_of(order)))
     loadings, among = factor_model(covariance, sizes, rows)
@@ -59,7 +60,9 @@ def order_costs(latents: Sequence[Array], penalty: float) -> dict[Order, float] 
     directions = np.vstack([np.eye(len(covariance)), imprints]) @ whitener.T
     directions /= np.linalg.norm(directions, axis=1, keepdims=True)
     scores, information = latent_scores(
-        cumulants(directions @ whitener @ signals), directions @ directions.T, len(covariance)
+        cumulants(directions @ (whitener / deviations) @ signals),
+        directions @ directions.T,
+        len(covariance),
     )
 
     # Every order is tried with every choice of the noises that are not Gaussian.
