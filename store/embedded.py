@@ -13,6 +13,7 @@ from typing import Any
 
 from latentry.errors import QueryError, StoreError
 from latentry.store.base import Parameters, Row, Statement, Store, node, path, relationship
+from latentry.store.dialect import for_arcadedb
 from latentry.store.folder import claim
 from latentry.store.guard import mask_quoted
 from latentry.store.schema import INDEXES
@@ -22,11 +23,11 @@ os.environ.setdefault("ARCADEDB_LOG_CONSOLE", "0")
 import arcadedb
 
 _LOAD_CSV_SETTINGS = ("allowFileUrls", "allowRemoteUrls")
+_KEY_TYPES = {"live": "BOOLEAN", "position": "LONG"}
 _PATH = re.compile(r"\(#\d+:\d+\)(<?-\[#\d+:\d+\]->?\(#\d+:\d+\))*")
 _RECORD_ID = re.compile(r"#\d+:\d+")
-_ALIAS_THEN_MATCH = re.compile(r"\bAS\s+\w+\s+(?=(OPTIONAL\s+)?MATCH\b)", re.I)
 _PARAMETER = re.compile(r"\$(\w+)")
-_JAVA_NOISE = re.compile(r"^.*?(Exception|Error): ")
+_JAVA_NOISE = re.compile(r"^.*?(Exception|Error): | \(caused by .*")
 
 
 def open_throwaway() -> Store:
@@ -119,8 +120,7 @@ def _create(folder: Path) -> Any:
     for label, keys in INDEXES:
         script.append(f"CREATE VERTEX TYPE {label}")
         script += [
-            f"CREATE PROPERTY {label}.`{key}` {'BOOLEAN' if key == 'live' else 'STRING'}"
-            for key in keys
+            f"CREATE PROPERTY {label}.`{key}` {_KEY_TYPES.get(key, 'STRING')}" for key in keys
         ]
         # An index also serves any prefix of its keys.
         if not any(other == label and more[:-1] == keys for other, more in INDEXES):
@@ -136,15 +136,8 @@ def _configure(database: Any, setting: str, value: object) -> None:
 
 @lru_cache(maxsize=1024)
 def _prepare(cypher: str) -> tuple[str, frozenset[str]]:
-    """The query as ArcadeDB needs it, and its parameters, which ArcadeDB would take for null.
-
-    In MATCH ... UNWIND ... MATCH, ArcadeDB runs both matches first and silently finds nothing.
-    A WITH between them keeps the order.
-    """
-    code = mask_quoted(cypher)
-    for found in reversed(list(_ALIAS_THEN_MATCH.finditer(code))):
-        cypher = f"{cypher[: found.end()]}WITH * {cypher[found.end() :]}"
-    return cypher, frozenset(_PARAMETER.findall(code))
+    """The query to send, and its parameters, as ArcadeDB takes a missing one for null."""
+    return for_arcadedb(cypher), frozenset(_PARAMETER.findall(mask_quoted(cypher)))
 
 
 @contextmanager

@@ -35,15 +35,18 @@ from latentry.store.record import (
     Variable,
 )
 from latentry.store.schema import MARK, RUN_CONTENTS, check_format
-from latentry.store.steps import EDGE_TYPES, VARIABLE_LABELS, changes
+from latentry.store.steps import EDGE_TYPES, VARIABLE_LABELS, changes, match_one
 
 T = TypeVar("T")
 
 _BATCH = 4000  # rows in a transaction, which bounds a server's memory and the wait after Ctrl-C
+_SECOND_KEYS = {"Fact": "key", "Firing": "position", "Test": "position"}
 
 
 def _ours(label: str) -> str:
-    return f"MATCH (n:{label} {{run: $run}}) WHERE n.{MARK} IS NOT NULL"
+    # Neo4j uses an index only if the query mentions all of its keys.
+    keyed = f" AND n.{_SECOND_KEYS[label]} IS NOT NULL" if label in _SECOND_KEYS else ""
+    return f"MATCH (n:{label} {{run: $run}}) WHERE n.{MARK} IS NOT NULL{keyed}"
 
 
 _EDGES = f"{_ours('Variable')} MATCH (n)-[e:CAUSES|ADJACENT]->(b) WHERE b.{MARK} IS NOT NULL"
@@ -70,6 +73,7 @@ def finish_run(store: Store, record: Record) -> None:
     _write_relationships(store, record, elements)
     marking = f"{_ours('Run')} SET n = $row RETURN n.id"
     if not store.write((marking, {"run": run_id, "row": result_properties(record)})):
+        _delete_nodes(store, run_id)
         raise StoreError(f"the run {run_id} was deleted before it finished")
 
 
@@ -85,8 +89,7 @@ def write_stability(store: Store, record: Record) -> None:
     store.write(
         _each(
             run_id,
-            f"MATCH (n:Variable {{run: $run, id: row.id}}) WHERE n.{MARK} IS NOT NULL "
-            "SET n.stability = row.stability",
+            f"{match_one('n', 'Variable', 'id', 'row.id')} SET n.stability = row.stability",
             variables,
         ),
         (
@@ -141,13 +144,16 @@ def load_record(store: Store, run: str | None, *, audit: bool = True) -> Record:
 def delete_run(store: Store, run: str) -> Run:
     """Deletes a run, finished or not, and returns what it was."""
     found = restore_run(_find(store, run))
-    parameters = {"run": found.id}
-    store.write((f"{_ours('Run')} SET n.finished = false", parameters))
+    store.write((f"{_ours('Run')} SET n.finished = false", {"run": found.id}))
+    _delete_nodes(store, found.id)
+    return found
+
+
+def _delete_nodes(store: Store, run_id: str) -> None:
     for label in (*RUN_CONTENTS, "Run"):
         deletion = f"{_ours(label)} WITH n LIMIT {_BATCH} DETACH DELETE n RETURN count(*) AS count"
-        while store.write((deletion, parameters))[0]["count"] == _BATCH:
+        while store.write((deletion, {"run": run_id}))[0]["count"] == _BATCH:
             pass
-    return found
 
 
 def _each(run_id: str, cypher: str, rows: Sequence[Any]) -> Statement:

@@ -7,18 +7,18 @@ FORMAT = 1
 # Every node that we write has this property, which tells it from others' under the same labels.
 MARK = "latentry"
 
-RUN_CONTENTS = ("Firing", "Test", "Fact", "Rule", "Unplaced", "Variable")
+# In the order of deletion: ArcadeDB is slow to take relationships off a rule one by one.
+RUN_CONTENTS = ("Rule", "Variable", "Firing", "Test", "Fact", "Unplaced")
 
 INDEXES = (
     ("Variable", ("run",)),
     ("Variable", ("run", "id")),
     ("Measured", ("run",)),
     ("Latent", ("run",)),
-    ("Fact", ("run",)),
     ("Fact", ("run", "key")),
     ("Fact", ("run", "kind", "live")),
-    ("Firing", ("run",)),
-    ("Test", ("run",)),
+    ("Firing", ("run", "position")),
+    ("Test", ("run", "position")),
     ("Rule", ("run",)),
     ("Unplaced", ("run",)),
 )

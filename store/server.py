@@ -117,7 +117,7 @@ class Neo4jStore(Store):
             raise StoreError(
                 f"Neo4j at {self.name} refused the login: check NEO4J_USERNAME and NEO4J_PASSWORD"
             ) from None
-        except (Neo4jError, DriverError, OSError, ValueError) as error:
+        except (Neo4jError, DriverError, ValueError) as error:
             raise StoreError(f"{what} Neo4j at {self.name}: {_cause(error)}") from error
 
 

@@ -7,9 +7,18 @@ from latentry.store.properties import node_properties, properties
 from latentry.store.record import Step
 from latentry.store.schema import MARK
 
-_FACT = f"MATCH (f:Fact {{run: $run, key: row.fact}}) WHERE f.{MARK} IS NOT NULL"
-_SOURCE = f"MATCH (a:Variable {{run: $run, id: row.source}}) WHERE a.{MARK} IS NOT NULL"
-_TARGET = f"MATCH (b:Variable {{run: $run, id: row.target}}) WHERE b.{MARK} IS NOT NULL"
+
+def match_one(name: str, label: str, key: str, value: str) -> str:
+    # Without the hint, Neo4j scans for each row until it has sampled a young index.
+    return (
+        f"MATCH ({name}:{label} {{run: $run, {key}: {value}}}) "
+        f"USING INDEX {name}:{label}(run, {key}) WHERE {name}.{MARK} IS NOT NULL"
+    )
+
+
+_FACT = match_one("f", "Fact", "key", "row.fact")
+_SOURCE = match_one("a", "Variable", "id", "row.source")
+_TARGET = match_one("b", "Variable", "id", "row.target")
 
 VARIABLE_LABELS = {False: "Variable:Measured", True: "Variable:Latent"}
 EDGE_TYPES = {True: "CAUSES", False: "ADJACENT"}
