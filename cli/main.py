@@ -1,26 +1,57 @@
-"""The `latentry` command."""
+"""The `latentry` command. Modules here import the engine only inside their commands."""
 
-import json
-from dataclasses import asdict
+import io
+import os
+import sys
+from collections.abc import Sequence
 
-import typer
+from typer import Typer, TyperException
 
-import latentry
+from latentry.cli import analysis, reading, storage
+from latentry.errors import LatentryError
 
-app = typer.Typer(add_completion=False, rich_markup_mode=None)
+FAILED, MISUSED, INTERRUPTED = 1, 2, 130
+
+app = Typer(
+    help="Find the hidden causes behind a table of measurements, with an audit of every edge.",
+    epilog="Start with `latentry discover FILE`. `latentry COMMAND --help` lists the options.",
+    add_completion=False,
+    rich_markup_mode=None,  # rich's help alone would take longer than all the rest
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for commands in (analysis, reading, storage):
+    app.add_typer(commands.app)
 
 
-@app.callback()
-def overview() -> None:
-    """Find the hidden causes behind a table of measurements."""
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Returns the exit status. With LATENTRY_DEBUG set, an error shows its traceback."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    given = sys.argv[1:] if arguments is None else arguments
+    try:
+        status = app(given or ["--help"], prog_name="latentry", standalone_mode=False)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the exit would flush
+        return FAILED
+    except Exception as error:
+        if os.environ.get("LATENTRY_DEBUG"):
+            raise
+        from latentry.engine.explain.text import printable
+
+        print(f"latentry: {printable(_cause(error))}", file=sys.stderr)
+        return MISUSED if isinstance(error, TyperException) else FAILED
+    return int(status or 0)
 
 
-@app.command()
-def discover(file: str, columns: str | None = None, db: str = "latentry.db") -> None:
-    """Find the latents behind the columns of FILE."""
-    result = latentry.discover(file, columns=columns.split(",") if columns else None, db=db)
-    print(json.dumps([asdict(edge) for edge in result.edges], indent=2))
-
-
-def main() -> None:
-    app()
+def _cause(error: Exception) -> str:
+    if isinstance(error, TyperException):
+        return f"{error.format_message().rstrip('.')} (see --help)"
+    if isinstance(error, LatentryError | OSError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "out of memory: try fewer rows or columns"
+    return f"unexpected {type(error).__name__}: {error} (LATENTRY_DEBUG=1 shows where)"

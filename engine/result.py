@@ -1,14 +1,36 @@
-"""What `discover`, `lingam` and `open_run` return."""
+"""What `discover`, `lingam` and `open_run` return. Methods import their libraries when called."""
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
+from dataclasses import astuple, fields
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
+from latentry.engine.explain.diff import Difference, diff
+from latentry.engine.explain.proof import Explanation
+from latentry.engine.explain.replay import Frame, replay
+from latentry.engine.explain.summary import summary_data, summary_text
+from latentry.engine.explain.why import Explainer
+from latentry.engine.export.diagram import to_svg
+from latentry.engine.export.files import write_file
+from latentry.engine.export.formats import export
+from latentry.engine.export.graphs import to_networkx
+from latentry.engine.export.report import to_html
+from latentry.errors import InputError
+from latentry.store.base import DEFAULT_TIMEOUT, Row
+from latentry.store.connect import open_store
 from latentry.store.record import Edge, Fit, Record, Run, Unplaced, Variable
+from latentry.store.runs import save_record
+
+if TYPE_CHECKING:
+    import networkx as nx
+    import pandas as pd
 
 
 class Result:
-    """A finished run. It holds no store open."""
+    """A finished run. It holds no store open. Print it for the summary."""
 
     def __init__(self, record: Record, db: str | Path | None = None) -> None:
         self.record = record
@@ -18,3 +40,99 @@ class Result:
         self.edges: tuple[Edge, ...] = record.edges
         self.unplaced: tuple[Unplaced, ...] = record.unplaced
         self.fit: Fit | None = record.fit
+
+    def __repr__(self) -> str:
+        return summary_text(self.record)
+
+    def _repr_svg_(self) -> str | None:
+        return to_svg(self.record) if self.edges else None
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `latentry show --json` prints."""
+        return summary_data(self.record)
+
+    @property
+    def _audited(self) -> Record:
+        if self.edges and not self.record.firings:
+            raise InputError("this needs the run's audit: open the run without audit=False")
+        return self.record
+
+    @cached_property
+    def _explainer(self) -> Explainer:
+        return Explainer(self._audited)
+
+    def why(self, a: str, b: str | None = None) -> Explanation:
+        """Why a variable is where it is, or why two have the edge they have, or none."""
+        return self._explainer.why(a, b)
+
+    def replay(self) -> list[Frame]:
+        """The graph after each stage that changed it."""
+        return list(replay(self._audited))
+
+    def diff(self, other: Result) -> Difference:
+        """Compare with another run, matching latents by what they measure."""
+        return diff(self.record, other.record)
+
+    def query(
+        self,
+        cypher: str,
+        parameters: Mapping[str, Any] | None = None,
+        *,
+        timeout: float = DEFAULT_TIMEOUT,
+    ) -> list[Row]:
+        """Run read-only Cypher, with `$run` bound to this run."""
+        with open_store(self.db, create=self.db is None) as store:
+            if self.db is None:
+                save_record(store, self.record)
+            return store.query(cypher, {"run": self.run.id, **(parameters or {})}, timeout=timeout)
+
+    def save(self, db: str | Path) -> Result:
+        """Copy the run, with its audit, into a store."""
+        record = self._audited
+        with open_store(db, create=True) as store:
+            save_record(store, record)
+        return Result(record, db)
+
+    def export(self, format: str | None = None, path: str | Path | None = None) -> str | bytes:
+        """The run in a format of docs/exports.md: bytes for png, else text. Also writes `path`."""
+        content = export(self.record, format, path)
+        if path is not None:
+            write_file(path, content)
+        return content
+
+    def report(self, path: str | Path) -> Path:
+        """Write one HTML file that works offline."""
+        write_file(path, to_html(self._audited))
+        return Path(path)
+
+    def scores(
+        self, table: Any = None, *, missing: Sequence[str | float] | None = None
+    ) -> pd.DataFrame:
+        """Each row's score on each latent. By default, for the file and codes of the run."""
+        from latentry.engine.scores import factor_scores
+
+        if table is None and not self.run.source:
+            raise InputError("this run's data did not come from a file: give the table to score")
+        codes = self.run.settings.get("missing") if missing is None else missing
+        return factor_scores(
+            self.record, self.run.source if table is None else table, missing=codes
+        )
+
+    def to_networkx(self) -> nx.DiGraph:
+        """An undirected edge is an arc each way, both with `directed=False`."""
+        return to_networkx(self.record)
+
+    def edge_table(self) -> pd.DataFrame:
+        """One row for each edge, with its estimate and standard error."""
+        return _frame(Edge, self.edges).drop(columns="fact")
+
+    def variable_table(self) -> pd.DataFrame:
+        """One row for each variable, with its residual variance and reliability."""
+        return _frame(Variable, self.variables).drop(columns="id")
+
+
+def _frame(kind: type[Edge | Variable], items: Sequence[Edge | Variable]) -> pd.DataFrame:
+    import pandas as pd
+
+    frame = pd.DataFrame(map(astuple, items), columns=[field.name for field in fields(kind)])
+    return frame.astype({f.name: float for f in fields(kind) if f.type == "float | None"})

@@ -1,0 +1,49 @@
+"""The options that commands share."""
+
+import csv
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+DEFAULT_DB = "latentry.db"
+
+Db = Annotated[
+    str,
+    Option(
+        "--db",
+        envvar="LATENTRY_DB",
+        metavar="STORE",
+        help="A folder for the embedded store, or a bolt:// or neo4j:// address.",
+    ),
+]
+RunId = Annotated[
+    str | None,
+    Option("--run", metavar="ID", help="A run's id, or its start. By default, the latest run."),
+]
+AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+Output = Annotated[
+    Path | None, Option("--output", "-o", metavar="FILE", help="Write here, not to the screen.")
+]
+File = Annotated[
+    str, Argument(metavar="FILE", help="A table: CSV, TSV, xlsx, Parquet, SPSS or Stata.")
+]
+Columns = Annotated[
+    list[str] | None, Option(metavar="A,B", help="Use only these columns; patterns like x* work.")
+]
+Exclude = Annotated[list[str] | None, Option(metavar="A,B", help="Leave these columns out.")]
+Missing = Annotated[
+    list[str] | None, Option(metavar="CODE", help="Codes for a missing value, such as -99.")
+]
+Without = Annotated[list[str] | None, Option(metavar="RULE", help="Run without these rules.")]
+Alpha = Annotated[float | None, Option(help="The level of the tests. The default suits most data.")]
+RuleFolder = Annotated[
+    Path | None, Option("--rules", metavar="DIR", help="Rule files to add, or to replace ours.")
+]
+
+
+def items(values: list[str] | None) -> list[str] | None:
+    """The items of a list option. It may be repeated, and each value is a row of CSV."""
+    if not values:
+        return None
+    return [item for row in csv.reader(values, skipinitialspace=True) for item in row]

@@ -1,0 +1,67 @@
+"""Results go to standard output or a file, and progress to a terminal's standard error."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol
+
+from latentry.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class View(Protocol):
+    def to_dict(self) -> dict[str, Any]: ...
+
+
+def print_json(value: Any) -> None:
+    print(json.dumps(value, indent=2))
+
+
+def print_view(view: View, as_json: bool) -> None:
+    if as_json:
+        print_json(view.to_dict())
+    else:
+        print(view)
+
+
+def emit(content: str | bytes, path: Path | None) -> None:
+    from latentry.engine.export.files import write_file
+
+    if path:
+        write_file(path, content)
+    elif isinstance(content, str):
+        sys.stdout.write(content)
+    elif sys.stdout.isatty():
+        raise InputError("a terminal cannot show this format: name a file with -o")
+    else:
+        sys.stdout.buffer.write(content)
+
+
+def emit_table(table: pd.DataFrame, path: Path | None) -> None:
+    """As CSV or, if the file's name asks for it, Parquet."""
+    from latentry.engine.export.files import spreadsheet_text, whole_file
+
+    if path and path.suffix == ".parquet":
+        with whole_file(path) as stream:
+            table.to_parquet(stream, index=False)
+    else:
+        emit(table.rename(columns=spreadsheet_text).to_csv(index=False, lineterminator="\n"), path)
+
+
+@contextmanager
+def progress(activity: str) -> Iterator[Callable[[str], None] | None]:
+    """A spinner with a line of text to update. None if nobody is watching."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich.console import Console
+    from rich.text import Text
+
+    with Console(stderr=True).status(Text(activity)) as status:
+        yield lambda text: status.update(Text(text))

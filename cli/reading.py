@@ -1,0 +1,136 @@
+"""Commands that show a stored run."""
+
+import shutil
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+import latentry
+from latentry.cli import options
+from latentry.cli.options import DEFAULT_DB, items
+from latentry.cli.output import emit, emit_table, print_json, print_view, progress
+
+app = Typer()
+
+
+@app.command()
+def show(
+    run: options.RunId = None, db: options.Db = DEFAULT_DB, as_json: options.AsJson = False
+) -> None:
+    """Print a run's structure, estimates and fit."""
+    print_view(latentry.open_run(db, run, audit=False), as_json)
+
+
+@app.command()
+def why(
+    a: Annotated[str, Argument(metavar="A", help="A column or a latent.")],
+    b: Annotated[str | None, Argument(metavar="[B]", help="Another, to ask about a pair.")] = None,
+    full: Annotated[bool, Option("--full", help="Show every step, however many.")] = False,
+    run: options.RunId = None,
+    db: options.Db = DEFAULT_DB,
+    as_json: options.AsJson = False,
+) -> None:
+    """Explain a variable, an edge, or the lack of one."""
+    explanation = latentry.open_run(db, run).why(a, b)
+    if as_json:
+        print_json(explanation.to_dict())
+    else:
+        print(explanation.text(full, shutil.get_terminal_size((100, 0)).columns))
+
+
+@app.command()
+def report(
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="FILE", help="By default, latentry-RUN.html.")
+    ] = None,
+    run: options.RunId = None,
+    db: options.Db = DEFAULT_DB,
+) -> None:
+    """Write a run as one HTML page that works offline."""
+    with progress("drawing the report"):
+        result = latentry.open_run(db, run)
+        written = result.report(output or f"latentry-{result.run.id}.html")
+    print(written)
+
+
+@app.command()
+def export(
+    format: Annotated[
+        str | None,
+        Option(
+            "--format",
+            "-f",
+            metavar="FORMAT",
+            help="svg, png, dot, graphml, json, lavaan, tetrad or cypher. By default, the"
+            " extension of the output file.",
+        ),
+    ] = None,
+    output: options.Output = None,
+    run: options.RunId = None,
+    db: options.Db = DEFAULT_DB,
+) -> None:
+    """Write a run's graph as a picture, or for another program."""
+    with progress("exporting"):
+        content = latentry.open_run(db, run, audit=False).export(format, output)
+    if output is None:
+        emit(content, None)
+
+
+@app.command()
+def scores(
+    file: Annotated[
+        str | None, Argument(metavar="[FILE]", help="The table to score; by default, the run's.")
+    ] = None,
+    missing: options.Missing = None,
+    output: options.Output = None,
+    run: options.RunId = None,
+    db: options.Db = DEFAULT_DB,
+    as_json: options.AsJson = False,
+) -> None:
+    """Print each row's factor scores, as CSV."""
+    with progress("scoring"):
+        table = latentry.open_run(db, run, audit=False).scores(file, missing=items(missing))
+    if as_json:
+        emit(table.to_json(orient="records", double_precision=15) + "\n", output)
+    else:
+        emit_table(table, output)
+
+
+@app.command()
+def diff(
+    first: Annotated[str, Argument(metavar="RUN", help="A run's id, or its start.")],
+    second: Annotated[
+        str | None, Argument(metavar="[RUN]", help="Another. By default, the latest run.")
+    ] = None,
+    db: options.Db = DEFAULT_DB,
+    as_json: options.AsJson = False,
+) -> None:
+    """Compare two runs, matching latents by what they measure."""
+    one, other = (latentry.open_run(db, run, audit=False) for run in (first, second))
+    print_view(one.diff(other), as_json)
+
+
+@app.command()
+def rules(
+    rule: Annotated[
+        str | None, Argument(metavar="[ID]", help="Print this rule's whole file.")
+    ] = None,
+    folder: options.RuleFolder = None,
+    as_markdown: Annotated[bool, Option("--markdown", help="Print the catalogue.")] = False,
+    as_json: options.AsJson = False,
+) -> None:
+    """List the rules, or print one."""
+    from latentry.engine.explain.catalogue import markdown
+    from latentry.engine.explain.text import Table, printable
+
+    found = latentry.list_rules(folder, rule)
+    if as_json:
+        print_json([asdict(each) for each in found])
+    elif as_markdown:
+        print(markdown(found))
+    elif rule:
+        print(*map(printable, found[0].text.expandtabs().splitlines()), sep="\n")
+    else:
+        print(Table("", ("Rule", "Stage", "Cites"), [[r.id, r.stage, r.cites] for r in found]))

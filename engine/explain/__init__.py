@@ -1,0 +1,1 @@
+"""Views of a run's record for people: summaries, proofs, replays and comparisons."""

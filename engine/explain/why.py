@@ -1,0 +1,159 @@
+"""Answer why a variable or an edge is there, or why it is not."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+from latentry.engine.explain.audit import LINKS, Audit, Claim
+from latentry.engine.explain.proof import Explanation
+from latentry.engine.explain.structure import Structure
+from latentry.engine.explain.text import edge_text, listed
+from latentry.errors import InputError
+from latentry.store.record import Edge, Fact, Firing, Record
+
+Answer = tuple[str, list[Claim]]
+
+_MOST_SETBACKS = 6
+_LONGEST_PATH = 8
+
+
+class Explainer:
+    def __init__(self, record: Record) -> None:
+        self.audit, self._structure = Audit(record), Structure(record)
+        self._ids = {name: variable for variable, name in self.audit.names.items()}
+        self._unplaced = {column.name: column.reason for column in record.unplaced}
+
+    def why(self, a: str, b: str | None = None) -> Explanation:
+        answer, claims = self.answer(a, b)
+        return Explanation(answer, tuple(claim.id for claim in claims), self.audit.steps(claims))
+
+    def answer(self, a: str, b: str | None = None) -> Answer:
+        """The answer in words, and the claims that bear on it, most telling first."""
+        known = [*self._ids, *self._unplaced]
+        for name in (a, b):
+            if name is not None and name not in known:
+                close = get_close_matches(str(name), known, n=1)
+                hint = f"did you mean {close[0]!r}?" if close else f"it has {listed(known)}"
+                raise InputError(f"this run has no variable called {name!r}; {hint}")
+        if b is None or a == b:
+            text, claims = self._variable(a)
+        elif edge := self._structure.around.get(a, {}).get(b):
+            text, claims = self._edge(edge, asked_from=a)
+        else:
+            text, claims = self._no_edge(a, b)
+        return text, list(dict.fromkeys(claims))
+
+    def _variable(self, name: str) -> Answer:
+        audit, structure = self.audit, self._structure
+        if name not in self._ids:
+            return f"{name} was set aside before any rule ran: {self._unplaced[name]}.", []
+        facts = audit.about(self._ids[name])
+        born = [fact for fact in facts if fact.kind == "latent"]
+        origin = [audit.support(fact.key) for fact in born]
+        if name not in structure.variables:
+            return f"{name} is a latent that was withdrawn.", self._withdrawals(born) + origin
+        if name not in structure.placed:
+            reason = self._unplaced.get(name, "no rule gave it an edge")
+            links = [fact for fact in facts if fact.kind in LINKS]
+            claims = self._withdrawals(links) + self._refusals(links) + self._refusals(facts)
+            return f"{name} is unplaced: {reason}.", claims + self._stated(facts)
+        edges = list(structure.around[name].values())
+        relations = {
+            "causes": [e.target for e in edges if e.directed and e.source == name],
+            "is caused by": [e.source for e in edges if e.directed and e.target == name],
+            "is adjacent to": [n for n, e in structure.around[name].items() if not e.directed],
+        }
+        has = "; it ".join(f"{verb} {listed(names)}" for verb, names in relations.items() if names)
+        text = f"{name} is a {'latent' if born else 'column'}. It {has or 'has no edge'}."
+        named = [audit.support(fact.key) for fact in facts if fact.kind == "named" and fact.live]
+        firings = {claim.firing for claim in origin}
+        supports = (audit.support(edge.fact) for edge in edges)
+        return text, origin + named + [claim for claim in supports if claim.firing not in firings]
+
+    def _edge(self, edge: Edge, asked_from: str) -> Answer:
+        text = edge_text(edge)
+        if edge.estimate is not None:
+            error = f", standard error {edge.standard_error:.3f}" if edge.standard_error else ""
+            text += f" (estimate {edge.estimate:.3f}{error})"
+        facts = self.audit.about(self._ids[edge.source], self._ids[edge.target])
+        links = [fact for fact in facts if fact.kind in LINKS]
+        support = self.audit.support(edge.fact)
+        rivals = self._refusals(fact for fact in links if fact.key != edge.fact)
+        survived = _latest(f for f in self.audit.withdrawing[edge.fact] if f.blocked)
+        if not edge.directed:
+            text += f" has no direction: {edge.reason or 'no rule directed it'}."
+        elif asked_from == edge.target:
+            text += f": the arrow points to {edge.target}, not from it."
+        else:
+            text += f" was drawn by {edge.rule}."
+            rivals = []
+        # One refusal for each direction says why; the others repeat it.
+        return text, [support, *rivals[:2], *self._stated(facts), *survived, *rivals[2:]]
+
+    def _no_edge(self, a: str, b: str) -> Answer:
+        text, audit = f"{a} and {b} have no edge", self.audit
+        facts = audit.about(self._ids[a], self._ids[b]) if {a, b} <= self._ids.keys() else []
+        links = [fact for fact in facts if fact.kind in LINKS]
+        claims = self._withdrawals(links)
+        separated = [
+            f
+            for f in facts
+            if f.kind == "separated" and f.live and f.args[:2] in _ends(self._ids, a, b)
+        ]
+        if claims:
+            text += f": {audit.firings[claims[0].firing or 0].rule} withdrew it"
+        elif self._refusals(links):
+            text += ": a proposal to draw one was blocked"
+        elif separated:
+            text += f": it was not rejected that {separated[0].text}"
+        withdrew = {claim.firing for claim in claims}
+        claims += [c for f in separated if (c := audit.support(f.key)).firing not in withdrew]
+        claims += self._refusals(links) + self._stated(facts) + self._refusals(facts)[:2]
+        if absent := [name for name in (a, b) if name not in self._structure.placed]:
+            answers = [self._variable(name) for name in absent]
+            text = " ".join([f"{text}.", *(words for words, _ in answers)])
+            return text, claims + [claim for _, theirs in answers for claim in theirs]
+        if path := self._structure.path(a, b):
+            text += f". They are connected only through others, as in {_path_text(a, path)}."
+        else:
+            text += ". No path connects them, so the model takes them to be independent."
+        around = self._structure.around
+        path = path or [edge for name in (a, b) for edge in list(around[name].values())[:1]]
+        ends_first = path[:1] + path[-1:] + path[1:-1]
+        return text, claims + [audit.support(edge.fact) for edge in ends_first]
+
+    def _withdrawals(self, facts: Iterable[Fact]) -> list[Claim]:
+        """The last firing that withdrew any of these."""
+        applied = [f.id for x in facts for f in self.audit.withdrawing[x.key] if not f.blocked]
+        return [Claim(max(applied))] if applied else []
+
+    def _refusals(self, facts: Iterable[Fact]) -> list[Claim]:
+        """Blocked proposals to conclude any of these."""
+        return _latest(f for x in facts for f in self.audit.concluding[x.key] if f.blocked)
+
+    def _stated(self, facts: Iterable[Fact]) -> list[Claim]:
+        """Background knowledge, and the prohibitions that follow from it."""
+        stated = (f for f in facts if f.origin == "assumed" or f.kind in ("forbidden", "unlinked"))
+        return [self.audit.support(fact.key) for fact in stated if fact.live]
+
+
+def _ends(ids: dict[str, str], a: str, b: str) -> list[tuple[str, str]]:
+    return [(ids[a], ids[b]), (ids[b], ids[a])]
+
+
+def _latest(blocked: Iterable[Firing]) -> list[Claim]:
+    """The last try at each effect, latest first, and before them any that knowledge barred."""
+    ordered = sorted(blocked, key=lambda firing: (firing.barred_by is not None, firing.id))
+    last = {(firing.concludes, firing.withdraws): firing for firing in ordered}
+    kept = [Claim(f.id) for f in reversed(ordered) if last[f.concludes, f.withdraws] is f]
+    return kept[:_MOST_SETBACKS]
+
+
+def _path_text(start: str, path: list[Edge]) -> str:
+    text, here = start, start
+    for edge in path[:_LONGEST_PATH]:
+        forward = edge.source == here
+        here = edge.target if forward else edge.source
+        text += f" {('→' if forward else '←') if edge.directed else '—'} {here}"
+    return text if len(path) <= _LONGEST_PATH else f"{text} … ({len(path)} edges in all)"

@@ -1,0 +1,1 @@
+"""A run's record as files for other programs."""

@@ -1,0 +1,60 @@
+"""The path diagram, laid out by Graphviz."""
+
+from __future__ import annotations
+
+from latentry.engine.explain.structure import Structure
+from latentry.engine.explain.text import printable
+from latentry.engine.export.identifiers import identifiers
+from latentry.store.record import Record
+
+MOST_SIDE_BY_SIDE = 12  # with more columns than this, the layers run from left to right
+_INK, _FONT = "#334155", "Helvetica,Arial,sans-serif"
+_LATENT = 'shape=ellipse, fillcolor="#dbeafe", height=0.5, width=0.8'
+_MEASURED = 'shape=box, fillcolor="#f8fafc", height=0.28, width=0.5, margin="0.08,0.03"'
+_UNDIRECTED = 'dir=none, style=dashed, color="#b45309", fontcolor="#b45309"'
+
+
+def _quoted(text: str) -> str:
+    """Graphviz expands both backslashes and HTML entities in a label."""
+    escapes = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
+    return f'"{printable(text).translate(escapes)}"'
+
+
+def to_dot(record: Record) -> str:
+    """Nodes have the ids of their variables, and edges are e0, e1, ... in the record's order."""
+    structure = Structure(record)
+    safe = identifiers(structure.placed)
+    wide = len(structure.placed) - len(structure.latents) > MOST_SIDE_BY_SIDE
+    lines = [
+        f"graph [rankdir={'LR' if wide else 'TB'}, nodesep={0.1 if wide else 0.25}, ranksep=0.6]",
+        f'node [style=filled, color="{_INK}", fontname="{_FONT}", fontsize=12]',
+        f'edge [color="{_INK}", fontname="{_FONT}", fontsize=10, arrowsize=0.7]',
+    ]
+    for variable in (structure.variables[name] for name in structure.placed):
+        look = _LATENT if variable.latent else _MEASURED
+        label = _quoted(variable.name)
+        lines.append(f'"{safe[variable.name]}" [id="{variable.id}", label={label}, {look}]')
+    for number, edge in enumerate(record.edges):
+        attributes = [f'id="e{number}"']
+        if edge.estimate is not None:
+            attributes.append(f'label=" {edge.estimate:.2f} "')
+        if not edge.directed:
+            attributes.append(_UNDIRECTED)
+        lines.append(f'"{safe[edge.source]}" -> "{safe[edge.target]}" [{", ".join(attributes)}]')
+    return "digraph latentry {\n" + "".join(f"  {line};\n" for line in lines) + "}\n"
+
+
+def _draw(record: Record, image_format: str, options: str = "") -> bytes:
+    import pygraphviz
+
+    graph = pygraphviz.AGraph(string=to_dot(record))
+    image: bytes = graph.draw(format=image_format, prog="dot", args=options)
+    return image
+
+
+def to_svg(record: Record) -> str:
+    return _draw(record, "svg").decode()
+
+
+def to_png(record: Record) -> bytes:
+    return _draw(record, "png", "-Gdpi=144")
