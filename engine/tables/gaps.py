@@ -76,6 +76,13 @@ def pairwise_correlation(values: Array, seen: NDArray[np.bool_]) -> Array:
     return correlation
 
 
+def predict_gaps(values: Array, covariance: Array) -> None:
+    """Fill each gap in centred columns with its regression on the rest of its row, in place."""
+    mean, precision = np.zeros(len(covariance)), np.linalg.inv(covariance)
+    for batch in _batches(~np.isnan(values)):
+        values[batch.rows] = _expected(values[batch.rows], batch, mean, precision)[0]
+
+
 def _batches(seen: NDArray[np.bool_]) -> Iterator[_Batch]:
     gaps = seen.shape[1] - seen.sum(axis=1)
     for count in np.unique(gaps[gaps > 0]):
