@@ -2,8 +2,6 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import fields
-from functools import cache
 from typing import Any, TypeVar
 
 from latentry.store.base import Row
@@ -15,14 +13,13 @@ T = TypeVar("T")
 _JSON_FIELDS = ("settings", "stability")  # a property cannot hold a map
 
 
-@cache
-def field_names(kind: type) -> tuple[str, ...]:
-    return tuple(each.name for each in fields(kind))
+def field_names(kind: Any) -> list[str]:
+    return list(kind.__dataclass_fields__)
 
 
 def properties(item: object, **more: Any) -> Row:
     """Fields that are None are left out, as a graph has no null properties."""
-    values = {name: getattr(item, name) for name in field_names(item.__class__)} | more
+    values = {name: getattr(item, name) for name in field_names(item)} | more
     return {name: value for name, value in values.items() if value is not None}
 
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import logging
 import os
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -15,8 +17,13 @@ from latentry.errors import QueryError, StoreError
 from latentry.store.base import Parameters, Row, Statement, Store, node, path, relationship
 from latentry.store.schema import FORMAT, INDEXES, check_format
 
-_SCHEMES = [f"{name}{tls}" for name in ("bolt", "neo4j") for tls in ("", "+s", "+ssc")]
+_ADDRESS = re.compile(
+    r"(bolt|neo4j)(\+ssc|\+s)?://([\w.-]+|\[[\da-fA-F:]+\])(:(?P<port>\d{1,5}))?/?"
+)
 _CONNECT_SECONDS = 5
+
+# With no handler at all, Python would print the driver's log of an error that we also raise.
+logging.getLogger("neo4j").addHandler(logging.NullHandler())
 
 
 class Neo4jStore(Store):
@@ -72,7 +79,7 @@ class Neo4jStore(Store):
         with self._failing_as("cannot read from"), self._session(neo4j.READ_ACCESS) as session:
             try:
                 result = session.run(neo4j.Query(cypher, timeout=timeout), dict(parameters))
-                return [dict(record.items()) for record in result]
+                return [dict(record) for record in result]
             except Neo4jError as error:
                 if timeout is None or error.is_retryable():
                     raise
@@ -127,20 +134,17 @@ def _driver(address: str) -> neo4j.Driver:
         raise StoreError(
             "a Neo4j address may not hold a login: set NEO4J_USERNAME and NEO4J_PASSWORD"
         )
-    scheme, _, place = address.partition("://")
-    if scheme not in _SCHEMES or not place or set(place.rstrip("/")) & set("/?#"):
+    parts = _ADDRESS.fullmatch(address)
+    if not parts or int(parts["port"] or 0) > 65535:
         raise StoreError("a Neo4j address is bolt://HOST:PORT or neo4j://HOST:PORT")
     password = os.environ.get("NEO4J_PASSWORD")
-    try:
-        return neo4j.GraphDatabase.driver(
-            address,
-            auth=(os.environ.get("NEO4J_USERNAME", "neo4j"), password) if password else None,
-            connection_timeout=_CONNECT_SECONDS,
-            notifications_min_severity="OFF",
-            telemetry_disabled=True,
-        )
-    except (DriverError, ValueError):
-        raise StoreError("a Neo4j address is bolt://HOST:PORT, with a number for PORT") from None
+    return neo4j.GraphDatabase.driver(
+        address,
+        auth=(os.environ.get("NEO4J_USERNAME", "neo4j"), password) if password else None,
+        connection_timeout=_CONNECT_SECONDS,
+        notifications_min_severity="OFF",
+        telemetry_disabled=True,
+    )
 
 
 def _cause(error: Exception) -> str:

@@ -52,7 +52,8 @@ def small_record(names=("x1", "x2", "x3"), number=0.25):
         ),
         firings=(
             model.Firing(
-                0, "introduce", "a", 1, 1, ("edge(h1,m1)", "edge(h1,m2)"), (), ("near(m1,m2)",), (0,)
+                0, "introduce", "a", 1, 1, ("edge(h1,m1)", "edge(h1,m2)"),
+                premises=("near(m1,m2)",), holds=(0,),
             ),
             model.Firing(
                 1, "orient", "b", 1, 2, ("arrow(h1,m1)",), ("edge(h1,m1)",), ("edge(h1,m1)",),

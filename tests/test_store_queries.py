@@ -85,7 +85,7 @@ def test_queries_reach_no_file_and_no_server(store, tmp_path):
 
 def test_the_guard_lets_ordinary_queries_through(store):
     for cypher, expected in {
-        "RETURN 'CREATE (n) LOAD CSV; // \\' CALL a.b()' AS a;": "CREATE (n) LOAD CSV; // ' CALL a.b()",
+        "RETURN 'SET a LOAD CSV; // \\' CALL a.b()' AS a;": "SET a LOAD CSV; // ' CALL a.b()",
         "/* it's a DELETE */ RETURN 1 AS a // SET": 1,
         "WITH {set: 1, delete: 2} AS m RETURN m.set + m.delete AS a": 3,
         "UNWIND [1, 2] AS `a set` RETURN sum(`a set`) AS a": 3,
