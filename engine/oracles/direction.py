@@ -2,23 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
 
 from latentry.engine.oracles.evidence import Evidence, rounded
-from latentry.engine.oracles.ordering import Order, noise_penalty
+from latentry.engine.oracles.ordering import Order, noise_penalty, order_margin
 from latentry.engine.oracles.questions import Answer, untestable
-from latentry.engine.oracles.ranks import rank_test
 from latentry.engine.oracles.shapes import Shapes, Unusable
 from latentry.engine.oracles.surrogates import Signal, Surrogates
 from latentry.engine.tables.dataset import Array
 
 MOST_BRANCHES = 4
 LARGEST_CLIQUE = 4
-DECISIVE = 4.0
+SHIELD_MARGINS = 2.5  # an edge that the covariances do not show needs more than an arrow
 
 Branches = tuple[tuple[Signal, ...], ...]
 
@@ -38,12 +37,8 @@ class Directions:
             found.append(tuple(surrogates.composer.split(own, MOST_BRANCHES)))
         return tuple(found)
 
-    def _weights(self, branches: Branches) -> list[Array]:
-        """Misfit can pass for non-Gaussianity, so the surrogates must fit with no tolerance."""
-        exact = replace(self._evidence, tolerance=0.0)
-        for own, other in combinations(branches if self._evidence.tolerance else (), 2):
-            if rank_test(exact, own, other, 1, exact.strict_level).verdict == "fails":
-                raise Unusable("no usable non-Gaussianity: the surrogates fit only approximately")
+    @staticmethod
+    def _weights(branches: Branches) -> list[Array]:
         return [np.array([signal.weights for signal in own]) for own in branches]
 
     def _columns(self, branches: Branches) -> tuple[str, ...]:
@@ -66,16 +61,52 @@ class Directions:
             if (branches, strictly) not in self._gins:
                 found, rows = self._shapes.gin(self._weights(branches))
                 evidence = self._evidence
-                level = (
-                    evidence.level_among(5 * self._edges(surrogates))
-                    if strictly
-                    else evidence.level / 5
-                )
-                answer = evidence.judge(found.statistic, found.df, level, self._columns(branches))
-                self._gins[branches, strictly] = replace(answer, rows=rows, tolerance=0.0)
+                # A tolerance must never help an arrow, so it discounts only a needed rejection.
+                if strictly:
+                    level = evidence.level_among(5 * self._edges(surrogates))
+                else:
+                    level = evidence.alpha if evidence.tolerance else evidence.level / 20
+                    evidence = evidence.exact
+                statistic = found.statistic / evidence.inflation
+                answer = evidence.judge(statistic, found.df, level, self._columns(branches))
+                self._gins[branches, strictly] = replace(answer, rows=rows)
         except Unusable as why:
             return untestable(str(why))
         return self._gins[branches, strictly]
+
+    def _compare(
+        self,
+        surrogates: Surrogates,
+        latents: Sequence[str],
+        side: Callable[[list[str]], bool | None],
+        margins: float,
+    ) -> Answer:
+        """By how much the best order on the true side beats the best on the false side."""
+        clique, inflation = sorted(latents), self._evidence.inflation
+        try:
+            branches = self._branches(surrogates, clique)
+            if branches not in self._orders:
+                penalty = inflation * noise_penalty(self._evidence.alpha, self._edges(surrogates))
+                self._orders[branches] = self._shapes.orders(self._weights(branches), penalty)
+        except Unusable as why:
+            return untestable(str(why))
+        costs, rows = self._orders[branches]
+        best: dict[bool | None, float] = {}
+        for places in sorted(costs, key=costs.__getitem__):
+            best.setdefault(side([clique[k] for k in places]), costs[places])
+        if not {True, False} <= best.keys():
+            return untestable("conflicting evidence: the arrows around it allow only one order")
+        evidence = rounded(round((best[False] - best[True]) / inflation, 4))
+        threshold = rounded(margins * order_margin(self._evidence.alpha))
+        return Answer(
+            "fails" if evidence > threshold else "holds",
+            evidence,
+            threshold=threshold,
+            rows=rows,
+            tolerance=self._evidence.tolerance,
+            columns=self._columns(branches),
+            strength=evidence,
+        )
 
     def order(
         self,
@@ -85,31 +116,24 @@ class Directions:
         among: Sequence[str] = (),
         decisively: bool = True,
     ) -> Answer:
-        """The best order with the effect first, against the best with the cause first."""
-        clique = sorted([cause, effect, *among[: LARGEST_CLIQUE - 2]])
-        try:
-            branches = self._branches(surrogates, clique)
-            if branches not in self._orders:
-                penalty = noise_penalty(self._evidence.alpha, self._edges(surrogates))
-                self._orders[branches] = self._shapes.orders(self._weights(branches), penalty)
-        except Unusable as why:
-            return untestable(str(why))
-        (costs, rows), parents = self._orders[branches], surrogates.graph.parents
-        best = {True: np.inf, False: np.inf}
-        for places, cost in costs.items():
-            order = [clique[k] for k in places]
-            if not any(later in parents[earlier] for earlier, later in combinations(order, 2)):
-                forward = order.index(cause) < order.index(effect)
-                best[forward] = min(best[forward], cost)
-        if max(best.values()) == np.inf:
-            return untestable("conflicting evidence: the arrows around it allow only one order")
-        evidence = round(best[False] - best[True], 4)
-        threshold = DECISIVE if decisively else 0.0
-        return Answer(
-            "fails" if evidence > threshold else "holds",
-            evidence,
-            threshold=threshold,
-            rows=rows,
-            columns=self._columns(branches),
-            strength=rounded(evidence),
+        parents = surrogates.graph.parents
+
+        def forward(order: list[str]) -> bool | None:
+            if any(later in parents[earlier] for earlier, later in combinations(order, 2)):
+                return None
+            return order.index(cause) < order.index(effect)
+
+        latents = [cause, effect, *among[: LARGEST_CLIQUE - 2]]
+        return self._compare(surrogates, latents, forward, float(decisively))
+
+    def unshielded(self, surrogates: Surrogates, pair: Sequence[str], middle: str) -> Answer:
+        """With no edge between the pair, the middle comes last if and only if it is a collider."""
+        if self._evidence.tolerance:
+            return untestable("misfit could be taken for a hidden edge")
+        collider = surrogates.graph.parents[middle].issuperset(pair)
+        return self._compare(
+            surrogates,
+            [*pair, middle],
+            lambda order: (order[-1] == middle) != collider,
+            SHIELD_MARGINS,
         )

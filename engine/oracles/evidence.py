@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import comb
 
@@ -41,6 +41,14 @@ class Evidence:
         return 1 / (1 / self.rows + self.tolerance**2)
 
     @property
+    def inflation(self) -> float:
+        return self.rows / self.weight
+
+    @cached_property
+    def exact(self) -> Evidence:
+        return replace(self, tolerance=0.0)
+
+    @property
     def level(self) -> float:
         """For a test that the structure itself calls for."""
         return self.alpha / 5
@@ -52,6 +60,10 @@ class Evidence:
     @property
     def strict_level(self) -> float:
         return self.level_among(comb(len(self.ids), 2))
+
+    def level_to_belong(self, strict: float) -> float:
+        """For a column's only link: misfit must not explain it, nor chance at a strict level."""
+        return min(self.level, float(chdtrc(1, critical(strict) / self.inflation)))
 
     def columns_of(self, weights: Iterable[Array]) -> tuple[str, ...]:
         """The heaviest columns of some composites, taken in turn."""

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from latentry.engine.oracles.evidence import Evidence
 from latentry.engine.oracles.questions import Answer, untestable
@@ -16,10 +15,12 @@ def independent(
     surrogates: Surrogates,
     pair: Sequence[str],
     given: Sequence[str] = (),
-    exactly: bool = False,
     strictly: bool = False,
 ) -> Answer:
-    """`exactly` allows no tolerance, and `strictly` asks for more evidence before it fails."""
+    """A missing edge is a strong claim, so no tolerance helps it to hold.
+
+    `strictly` is for a rule that needs it to fail: then neither misfit nor chance may do.
+    """
     composer, involved = surrogates.composer, [*pair, *given]
     branches = {v: surrogates.branches(v, set(involved) - {v}) for v in involved}
     if not all(len(branches[v]) > (v in given) for v in involved):
@@ -28,7 +29,7 @@ def independent(
     a, b = (composer.pooled(branches[v]) for v in pair)
     level = evidence.strict_level if strictly else evidence.level
     return rank_test(
-        replace(evidence, tolerance=0.0) if exactly else evidence,
+        evidence if strictly else evidence.exact,
         [a, *(half[0] for half in halves)],
         [b, *(half[1] for half in halves)],
         len(given),

@@ -64,7 +64,7 @@ class Panel:
                 method = partial(independent, self.evidence, self.surrogates(facts))
             case "present_fits" | "revised_fits":
                 method = getattr(self.likelihood(facts), name)
-            case "gin" | "order":
+            case "gin" | "order" | "unshielded":
                 method = partial(getattr(self._directions, name), self.surrogates(facts))
             case _:
                 raise RuleError(f"no oracle of this method answers the test '{kind}'")

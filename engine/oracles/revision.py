@@ -5,18 +5,21 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from math import comb
+from math import comb, isfinite
 
 from latentry.engine.fitting.graph import STRUCTURAL, Graph, Statement
 from latentry.engine.fitting.local import Refitter
 from latentry.engine.fitting.model import Model, fit
 from latentry.engine.fitting.strain import Strain
-from latentry.engine.oracles.evidence import Evidence, critical, rounded
+from latentry.engine.oracles.evidence import COLUMNS_NAMED, Evidence, critical, rounded
 from latentry.engine.oracles.questions import Answer, Finding, parts_of, untestable
-from latentry.store.record import Verdict
 
 PRECISION = 0.01  # of a chi-square
-MARGIN = 1.0  # by which a graph with as many parameters must fit better
+HOPELESS = 30.0  # a revision that loses this much more is not refitted until its region changes
+TIE_LEVEL = 0.3  # between graphs of one size, a likelihood ratio of about 1 is enough
+EDGES = ("edge", "arrow")
+
+Terms = Sequence[str | Statement]
 
 
 def _statement(term: str | Statement) -> Statement:
@@ -29,7 +32,12 @@ def _statement(term: str | Statement) -> Statement:
 class Likelihood:
     def __init__(self, evidence: Evidence, graph: Graph, earlier: Likelihood | None) -> None:
         self._evidence, self.graph = evidence, graph
-        self._precision = PRECISION / evidence.weight
+        self._precision = PRECISION / evidence.rows
+        # Bartlett's correction keeps the likelihood ratio honest in small samples.
+        self._weight = evidence.weight * max(
+            1 - (2 * len(evidence.ids) + 11) / (6 * evidence.rows), 0.5
+        )
+        self._price = critical(self._levels["pairs"])  # of a parameter, for ranking revisions
         self._previous = earlier.model if earlier else None
         # Revisions that were clearly bad, by the neighbourhood in which they were tried.
         self._hopeless: dict[object, float] = earlier._hopeless if earlier else {}
@@ -48,19 +56,25 @@ class Likelihood:
         """A test's level, by what its revision was picked from."""
         evidence, latents, near = self._evidence, set(self.graph.latents), self.graph.neighbours
         triples = sum(comb(len(near[v] & latents), 2) for v in latents)
+        strict = evidence.strict_level / 5
         return {
+            "ties": TIE_LEVEL,
             "one": evidence.level,
-            "triples": evidence.level_among(2 * triples),
-            "latents": evidence.level_among(2 * max(triples, comb(len(latents), 2))),
-            "splits": evidence.level_among(2 * len(self.graph.pairs)),
-            "pairs": evidence.strict_level / 5,
+            "links": evidence.level_to_belong(strict),
+            "ends": strict if evidence.tolerance else TIE_LEVEL,
+            "triples": evidence.level_among(5 * triples),
+            "latents": evidence.level_among(5 * max(triples, comb(len(latents), 2))),
+            "splits": strict
+            if evidence.tolerance
+            else evidence.level_among(2 * len(self.graph.pairs)),
+            "pairs": strict,
         }
 
     def candidates(self) -> Iterator[Finding]:
         if not self.graph.latents:
             return
-        strain, weight = Strain(self.model), self._evidence.weight
-        strict = critical(self._levels["pairs"])
+        strain, weight = Strain(self.model), self._weight
+        strict = self._price
         for source, target, score in strain.missing_edges(critical(self._levels["one"]) / weight):
             yield Finding("strain", (source, target), rounded(score * weight))
         for latent, members, score in strain.missing_latents(strict / 2 / weight):
@@ -71,55 +85,49 @@ class Likelihood:
             if perfect * weight < 2 * strict and {a, b}.isdisjoint(self._evidence.index):
                 yield Finding("alike", (a, b), rounded(perfect * weight))
 
+    def _gain(self, add: frozenset[Statement], remove: frozenset[Statement], extra: int) -> float:
+        """The likelihood ratio of the revised graph against the present one."""
+        region = self._refitter.region(add | remove)
+        key = add, remove, self.graph.within(region)
+        if key in self._hopeless:
+            return self._hopeless[key]
+        gain = self._weight * self._refitter.gain(region, add, remove)
+        if gain < min(extra, 0) * self._price - HOPELESS:
+            self._hopeless[key] = gain
+        return gain
+
     def _compare(
-        self, add: Sequence[str | Statement], remove: Sequence[str | Statement], among: str
-    ) -> tuple[Answer, int]:
-        """The likelihood ratio of the graph with more parameters, and how many the revision adds."""
+        self, simpler: bool, add: Terms, remove: Terms, among: str, exactly: bool
+    ) -> Answer:
+        """Test the graph with fewer parameters, which should be the revised one if `simpler`."""
         evidence, known = self._evidence, self.graph.statements
         added = frozenset(s for s in map(_statement, add) if s[0] in STRUCTURAL) - known
         removed = frozenset(map(_statement, remove)) & known
-        extra = sum(
-            (s in added) - (s in removed) for s in added | removed if s[0] in STRUCTURAL[1:3]
-        )
-        region = self._refitter.region(added | removed)
-        level = self._levels[among]
-        key = added, removed, self.graph.within(region)
-        gain = self._hopeless.get(key)
-        if gain is None:
-            gain = evidence.weight * self._refitter.gain(region, added, removed)
-        if gain != gain or abs(gain) == float("inf"):
-            return untestable("the revised graph could not be fitted"), extra
-        price = critical(self._levels["pairs"])
-        if gain < extra * price - 30 or gain < min(extra, 0) * price - 30:
-            self._hopeless[key] = gain
-        columns = tuple(sorted(region.intersection(evidence.index)))[:12]
-        merit = gain - extra * price
+        extra = sum(s[0] in EDGES for s in added) - sum(s[0] in EDGES for s in removed)
+        if extra and (extra < 0) != simpler:
+            return untestable("the other graph is the simpler one")
+        if not isfinite(gain := self._gain(added, removed, extra)):
+            return untestable("the revised graph could not be fitted")
+        statistic, level = -gain if simpler else gain, self._levels[among]
+        if exactly:
+            statistic, evidence = statistic * evidence.inflation, evidence.exact
+        changed = {node for statement in added | removed for node in statement[1:]}
+        around = changed.union(*(self.graph.neighbours.get(node, ()) for node in changed))
+        columns = tuple(sorted(around.intersection(evidence.index)))[:COLUMNS_NAMED]
+        merit = round(gain - extra * self._price, 2)
+        answer = evidence.judge(round(statistic, 3), abs(extra) or 1, level, columns, merit)
         if extra:
-            return evidence.judge(
-                gain if extra > 0 else -gain, abs(extra), level, columns, merit
-            ), extra
-        answer = evidence.judge(gain, 1, level, columns, merit)
-        verdict: Verdict = "fails" if gain > MARGIN else "holds"
-        return replace(answer, verdict=verdict, df=0, p_value=None, threshold=MARGIN), 0
+            return answer
+        # Neither graph is a special case of the other, so there is no p-value.
+        limit = rounded(critical(level))
+        return replace(answer, df=0, p_value=None, threshold=limit)
 
     def present_fits(
-        self,
-        add: Sequence[str | Statement] = (),
-        remove: Sequence[str | Statement] = (),
-        among: str = "pairs",
+        self, add: Terms = (), remove: Terms = (), among: str = "pairs", exactly: bool = False
     ) -> Answer:
-        answer, extra = self._compare(add, remove, among)
-        return answer if extra >= 0 else untestable("the revised graph is the simpler one")
+        return self._compare(False, add, remove, among, exactly)
 
     def revised_fits(
-        self,
-        add: Sequence[str | Statement] = (),
-        remove: Sequence[str | Statement] = (),
-        among: str = "pairs",
+        self, add: Terms = (), remove: Terms = (), among: str = "pairs", exactly: bool = False
     ) -> Answer:
-        answer, extra = self._compare(add, remove, among)
-        if extra == 0 and answer.statistic is not None:
-            loss, limit = max(-answer.strength, 0), critical(self._levels[among])
-            verdict: Verdict = "fails" if loss > limit else "holds"
-            return replace(answer, verdict=verdict, statistic=loss, threshold=rounded(limit))
-        return answer if extra < 0 else untestable("the revised graph is not the simpler one")
+        return self._compare(True, add, remove, among, exactly)

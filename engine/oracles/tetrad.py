@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import combinations
@@ -19,12 +19,18 @@ from latentry.engine.tables.dataset import Array
 WITNESSES = 10
 LARGEST_CLUSTER = 5
 ALL_PAIRS_UP_TO = 12  # active variables
+CLEAR_OF_TOLERANCE = float(__import__("os").environ.get("COT", 6))
+TOO_LOOSE = untestable("these latents are too weakly correlated to test under the tolerance")
 
 
 def leading(scores: Array, count: int) -> list[list[int]]:
     """In each row, the places of the highest positive scores."""
     order = np.argsort(-scores.round(9), axis=1, kind="stable")[:, :count]
     return [row[scores[k, row] > 0].tolist() for k, row in enumerate(order)]
+
+
+def _worst(answers: Iterable[Answer]) -> Answer:
+    return min(answers, key=lambda answer: 2 if answer.p_value is None else answer.p_value)
 
 
 class Tetrads:
@@ -40,6 +46,8 @@ class Tetrads:
         off = 1 - np.eye(len(scale))
         self._closeness = np.abs(self._correlation) * off
         self._partial = np.abs(self._precision) / np.outer(scale, scale) * off
+        # A false rejection costs a whole latent, and a false pass is mended by a revision.
+        self._level = evidence.level / 5
         self._noticeable = np.sqrt(critical(evidence.strict_level) / evidence.weight)
 
     def _of(self, variables: Collection[str]) -> list[Signal]:
@@ -70,48 +78,55 @@ class Tetrads:
     def _affinity(self, left: Signal, right: Signal) -> float:
         return abs(float(left.weights @ right.image))
 
+    def _too_loose(self, members: Collection[str], strength: float) -> bool:
+        """A tolerance hides any tetrad of latents whose correlation is not well above it."""
+        latents = self._composer.columns.keys().isdisjoint(members)
+        return latents and strength < CLEAR_OF_TOLERANCE * self._evidence.tolerance
+
     def uncorrelated(self, pair: Sequence[str]) -> Answer:
-        a, b = self._of(pair)
-        return rank_test(self._evidence, [a], [b], 0, self._evidence.strict_level)
+        (a, b), evidence = self._of(pair), self._evidence
+        return rank_test(evidence, [a], [b], 0, evidence.level_to_belong(evidence.strict_level))
 
     def tetrad(self, cluster: Sequence[str]) -> Answer:
         places = [self._index[v] for v in cluster]
         strength = self._closeness[np.ix_(places, places)].max()
+        if self._too_loose(cluster, strength):
+            return TOO_LOOSE
         witnesses = self._witnesses(cluster)
-        level = self._evidence.level / 2
+        level = self._level
         return rank_test(self._evidence, self._of(cluster), witnesses, 1, level, strength)
 
     def purity(self, pair: Sequence[str]) -> Answer:
-        """The best of the tetrads that the strongest witnesses offer."""
+        """The first tetrad that vanishes among witnesses with power, or else the nearest miss."""
         a, b = self._of(pair)
         witnesses = self._witnesses(pair, at_least=0)
         pull = [min(self._affinity(a, w), self._affinity(b, w)) for w in witnesses]
         ranked = sorted(zip(pull, witnesses, strict=True), key=lambda entry: -round(entry[0], 9))
-        strong = [w for r, w in ranked[:5] if r > max(self._noticeable, ranked[0][0] / 2)]
-        if len(strong) < 2:
-            return untestable("fewer than two variables outside are correlated with the pair")
-        level = self._evidence.level
-        tests = [
-            min(
-                rank_test(self._evidence, [a, k], [b, strong[0]], 1, level),
-                rank_test(self._evidence, [b, k], [a, strong[0]], 1, level),
-                key=lambda answer: answer.strength,
-            )
-            for k in strong[1:]
-        ]
-        return max(tests, key=lambda answer: answer.strength)
+        least = np.clip(ranked[0][0] / 2 if ranked else 0, self._noticeable, 4 * self._noticeable)
+        strong = [witness for r, witness in ranked[:6] if r > least]
+        best = untestable("fewer than two variables outside are correlated with the pair")
+        for k, s in combinations(strong, 2):
+            sides = ([a, k], [b, s]), ([b, k], [a, s])
+            found = _worst(rank_test(self._evidence, *two, 1, self._level) for two in sides)
+            if best.verdict == "untestable" or found.strength > best.strength:
+                best = found
+            if best.verdict == "holds":
+                break
+        return best
 
     def _straddled(
         self, left: list[Signal], right: list[Signal], members: Collection[str], strength: float
     ) -> Answer:
         """Rank 1 between two sides: on their own, and with the witnesses added to the right."""
-        evidence, level = self._evidence, self._evidence.level / 4
+        if self._too_loose(members, strength):
+            return TOO_LOOSE
+        evidence, level = self._evidence, self._level
         witnesses = self._witnesses(members, at_least=max(2 - len(right), 0))
         tests = [
             rank_test(evidence, left, side, 1, level, strength)
             for side in (right + witnesses, right)
         ]
-        return min(tests, key=lambda answer: 2 if answer.p_value is None else answer.p_value)
+        return _worst(tests)
 
     def _parts(self, family: Sequence[str], impure: Sequence[Sequence[str]]) -> list[Signal]:
         """One signal for each of a family's branches."""
@@ -142,7 +157,7 @@ class Tetrads:
             self._straddled([a, *signals], [b], [latent, *members], strength)
             for a, b in (halves, halves[::-1])
         ]
-        worst = min(tests, key=lambda answer: 2 if answer.p_value is None else answer.p_value)
+        worst = _worst(tests)
         # Either of two latents may pass as the other's parent: the better fit breaks the tie.
         return replace(worst, strength=rounded(strength + 1e-4 * (worst.p_value or 0)))
 

@@ -12,6 +12,7 @@ WITH strain, a, b, [[CASE WHEN b:Latent THEN 'edge' ELSE 'arrow' END, a.id, b.id
 RETURN add AS conclude,
        [strain.key, ['latent', a.id]] AS premises,
        [{test: 'present-fits', add: add, among: CASE
+           WHEN b:Measured AND NOT EXISTS { MATCH ()-[:CAUSES]->(b) } THEN 'links'
            WHEN b:Measured THEN 'pairs'
            WHEN EXISTS { MATCH (a)-[:ADJACENT]-()-[:ADJACENT]-(b) } THEN 'triples'
            ELSE 'latents' END}] AS fails,

@@ -17,5 +17,6 @@ WITH strain, new, moved, old, e,
 RETURN add AS conclude,
        [e.fact] AS withdraw,
        [strain.key, ['latent', new.id]] AS premises,
-       [{test: 'present-fits', add: add, remove: [e.fact]}] AS fails,
+       [{test: 'present-fits', add: add, remove: [e.fact],
+         among: CASE WHEN moved:Latent THEN 'ends' ELSE 'ties' END}] AS fails,
        [new.id, moved.id, old.id] AS claims
