@@ -5,17 +5,23 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from latentry.engine.tables.dataset import Array
+from latentry.engine.tables.gaps import pairwise_correlation
 from latentry.engine.tables.names import listing
 from latentry.engine.tables.ordinal import MAX_LEVELS
+from latentry.engine.tables.screening import why_unusable
+from latentry.engine.tables.standardising import pearson, standardise
 from latentry.errors import InputError
 
 RIDGE = 1e-11
 EXACT = 1e-9  # shares of a column's variance that the others leave unexplained
 ROUNDED = 2e-3
-# The squared standardised weights of a sum of like parts add up to at most 1; of a difference, more.
+# The squared standardised weights of a sum add up to at most 1, and those of a difference to more.
 CLEAR_SUM = 1.25
+MAX_SUSPECTS = 30
+SPARE_COMPLETE_ROWS = 20
 
 
 def is_positive_definite(matrix: Array, margin: float = 0.0) -> bool:
@@ -59,6 +65,35 @@ def derived_columns(
         names[column]: _reason(names[column], [names[k] for k in places], row, unexplained)
         for column, row in zip(np.flatnonzero(~kept), weights, strict=True)
     }
+
+
+def derived_in_rows(names: Sequence[str], values: Array) -> dict[str, str]:
+    """The same, from standardised columns that may have gaps."""
+    seen = ~np.isnan(values)
+    if seen.all():
+        return derived_columns(names, pearson(values), values)
+    if seen.all(axis=1).sum() >= 2 * len(names) + SPARE_COMPLETE_ROWS:
+        return _derived_among(names, values, np.arange(len(names)))
+    # Too few rows are complete, so look at each suspect with its closest partners only.
+    eigenvalues, eigenvectors = np.linalg.eigh(pairwise_correlation(values, seen))
+    ties = np.abs(eigenvectors / (np.abs(eigenvalues) + 0.02) @ eigenvectors.T)
+    derived: dict[str, str] = {}
+    for suspect in np.argsort(-np.diag(ties))[:MAX_SUSPECTS]:
+        costs_rows = ~seen[seen[:, suspect]].all(axis=0)
+        ranked = np.lexsort((-ties[suspect], costs_rows))
+        partners = np.array([k for k in ranked if names[k] not in derived])
+        complete = np.logical_and.accumulate(seen[:, partners], axis=1).sum(axis=0)
+        enough = complete >= 2 * np.arange(1, len(partners) + 1) + SPARE_COMPLETE_ROWS
+        derived |= _derived_among(names, values, np.sort(partners[enough]))
+    return derived
+
+
+def _derived_among(names: Sequence[str], values: Array, places: NDArray[np.intp]) -> dict[str, str]:
+    rows = np.flatnonzero(~np.isnan(values)[:, places].any(axis=1))[:50_000]
+    varying = [k for k in places if not why_unusable(names[k], values[rows, k])]
+    block = np.asfortranarray(values[np.ix_(rows, varying)])
+    standardise(block)
+    return derived_columns([names[k] for k in varying], pearson(block), block)
 
 
 def _rounding_variance(column: Array) -> float:

@@ -26,10 +26,19 @@ class _Batch:
 
 
 def suits_likelihood(seen: NDArray[np.bool_]) -> bool:
-    """EM's steps cost the cube of a row's gaps, and it needs more of them the more is missing."""
-    gaps = seen.shape[1] - seen.sum(axis=1)
-    present = 1 - gaps.mean() / seen.shape[1]
-    return bool(present > 0.55 and (gaps.astype(float) ** 3).sum() * 10 / present**6 < MAX_WORK)
+    """Whether EM has rows enough not to overfit, and can finish within seconds."""
+    rows, width = seen.shape
+    gaps = width - seen.sum(axis=1, dtype=float)
+    present = 1 - gaps.mean() / width
+    # A step costs the cube of a row's gaps, and the more is missing, the more steps it takes.
+    work = (gaps**3).sum() * 10 / present**6
+    return bool(present > 0.55 and work < MAX_WORK and rows_overfitted(seen) < (rows - width) / 3)
+
+
+def rows_overfitted(seen: NDArray[np.bool_]) -> float:
+    """The rows' worth that EM loses by predicting gaps from its own estimates; from simulation."""
+    present = float(seen.mean())
+    return 8 * seen.shape[1] * (1 - present) / present
 
 
 def likelihood_correlation(values: Array, seen: NDArray[np.bool_]) -> Array:
@@ -97,7 +106,7 @@ def _batches(seen: NDArray[np.bool_]) -> Iterator[_Batch]:
 
 
 def _expected(block: Array, batch: _Batch, mean: Array, precision: Array) -> tuple[Array, Array]:
-    """The rows with their gaps predicted, and the summed covariance of those predictions' errors."""
+    """The rows with their gaps predicted, and the summed covariance of the errors in that."""
     width = len(mean)
     places = (np.arange(len(block))[:, None], batch.patterns[batch.pattern_of])
     cells = batch.patterns[:, :, None] * width + batch.patterns[:, None, :]

@@ -12,12 +12,13 @@ import numpy as np
 from latentry.engine.tables import limits, screening
 from latentry.engine.tables.cells import MissingCodes, as_numbers
 from latentry.engine.tables.dataset import Array, Dataset
-from latentry.engine.tables.dependence import derived_columns
+from latentry.engine.tables.dependence import derived_columns, derived_in_rows
 from latentry.engine.tables.matrices import as_correlation, looks_like_matrix, square_matrix
-from latentry.engine.tables.moments import estimate, pearson, standardise
+from latentry.engine.tables.moments import estimate
 from latentry.engine.tables.names import chosen, listing
 from latentry.engine.tables.ordinal import ordinal_columns
 from latentry.engine.tables.reading import Table, read
+from latentry.engine.tables.standardising import standardise
 from latentry.errors import InputError
 from latentry.store.record import Unplaced
 
@@ -130,7 +131,7 @@ def _from_observations(
     limits.check_rows(len(values), len(kept))
     notes += _code_warnings(kept, values)
     scale = dict(zip(kept, np.transpose(standardise(values)), strict=True))
-    if derived := _derived(kept, values):
+    if derived := derived_in_rows(kept, values):
         values = set_aside(values, derived)
     means, deviations = np.array([scale[name] for name in kept]).T
     ordinal = ordinal_columns(values)
@@ -166,13 +167,6 @@ def _measurements(
         else:
             values[:, place - len(aside)] = column
     return values[:, : len(names) - len(aside)], aside
-
-
-def _derived(names: list[str], values: Array) -> dict[str, str]:
-    complete = ~np.isnan(values).any(axis=1)
-    if complete.all():
-        return derived_columns(names, pearson(values), values)
-    return {}
 
 
 def _code_warnings(names: list[str], values: Array) -> tuple[str, ...]:

@@ -17,10 +17,12 @@ from latentry.engine.tables.dependence import is_positive_definite
 from latentry.engine.tables.gaps import (
     likelihood_correlation,
     pairwise_correlation,
+    rows_overfitted,
     suits_likelihood,
 )
-from latentry.engine.tables.ordinal import normal_scores, polychoric
+from latentry.engine.tables.ordinal import attenuated_polychoric, normal_scores
 from latentry.engine.tables.screening import rows_in_common
+from latentry.engine.tables.standardising import pearson
 
 
 @dataclass(frozen=True)
@@ -31,47 +33,23 @@ class Moments:
     notes: tuple[str, ...] = ()
 
 
-def standardise(values: Array) -> tuple[Array, Array]:
-    """Give each column mean 0 and variance 1, in place. Returns the means and deviations."""
-    means, deviations = np.empty((2, values.shape[1]))
-    for place, column in enumerate(values.T):
-        gaps = np.isnan(column)
-        seen = ~gaps if gaps.any() else slice(None)
-        unit = np.abs(column[seen]).max()  # so that squares neither overflow nor vanish
-        column /= unit
-        mean = column[seen].mean()
-        column -= mean
-        deviation = np.sqrt(np.square(column[seen]).mean())
-        column /= deviation
-        means[place], deviations[place] = mean * unit, deviation * unit
-    return means, deviations
-
-
-def pearson(values: Array) -> Array:
-    """Of complete, standardised columns."""
-    correlation: Array = values.T @ values / len(values)
-    np.fill_diagonal(correlation, 1)
-    return correlation
-
-
 def estimate(values: Array, ordinal: NDArray[np.bool_]) -> Moments:
     """From standardised columns with NaN for gaps, none of them derived from the others."""
     rows, width = values.shape
     seen = ~np.isnan(values)
     scores = values.copy(order="F") if ordinal.any() else values
-    series = []
+    margins = []
     for place in np.flatnonzero(ordinal):
-        scores[:, place], coefficients = normal_scores(values[:, place])
-        series.append(coefficients)
+        scores[:, place], margin = normal_scores(values[:, place])
+        margins.append(margin)
     moments = Moments(pearson(scores), np.ones(width), rows) if seen.all() else _gappy(scores, seen)
-    correlation, notes = moments.correlation.copy(), moments.notes
-    fidelity = np.ones(width)
-    if series:
-        fidelity[ordinal] = [coefficients[0] for coefficients in series]
+    correlation, worth, notes = moments.correlation, moments.effective_rows, moments.notes
+    fidelity, excess = np.ones(width), np.zeros((width, width))
+    if margins:
+        fidelity[ordinal] = [margin.fidelity for margin in margins]
         block = np.ix_(ordinal, ordinal)
-        underlying = polychoric(correlation[block], np.array(series))
-        correlation[block] = underlying * np.outer(fidelity[ordinal], fidelity[ordinal])
-        notes += (f"{len(series)} of {width} columns have few values and are treated as ordinal.",)
+        correlation[block], excess[block] = attenuated_polychoric(correlation[block], margins, rows)
+        notes += (f"{len(margins)} of {width} columns have few values and are treated as ordinal.",)
     correlation *= np.outer(moments.attenuation, moments.attenuation)
     correlation = (correlation + correlation.T) / 2
     np.fill_diagonal(correlation, 1)
@@ -81,7 +59,11 @@ def estimate(values: Array, ordinal: NDArray[np.bool_]) -> Moments:
         correlation = shrinkage * correlation + (1 - shrinkage) * np.eye(width)
         attenuation *= np.sqrt(shrinkage)
         notes += ("The correlations of pairs contradict each other, so they were shrunk to agree.",)
-    return Moments(correlation, attenuation, moments.effective_rows, notes)
+    if excess.any():
+        # Tests weigh an error in a correlation by how well the rest predict its two columns.
+        weights = np.diag(np.linalg.inv(correlation))
+        worth /= 1 + max(0.0, float(weights @ excess @ weights)) / (width * (width - 1))
+    return Moments(correlation, attenuation, worth, notes)
 
 
 def _gappy(scores: Array, seen: NDArray[np.bool_]) -> Moments:
@@ -90,11 +72,11 @@ def _gappy(scores: Array, seen: NDArray[np.bool_]) -> Moments:
     shared = rows_in_common(seen) / rows
     present = np.diag(shared)
     if suits_likelihood(seen):
-        method = "maximum likelihood"
+        method, worth = "maximum likelihood", rows - rows_overfitted(seen)
         correlation = likelihood_correlation(scores, seen)
         lost = 1 / np.diag(np.linalg.inv(correlation + 1e-11 * np.eye(width)))
     else:
-        method = "the rows that each pair shares"
+        method, worth = "the rows that each pair shares", rows
         correlation, lost = pairwise_correlation(scores, seen), np.ones(width)
     attenuation = 1 / np.sqrt(1 + lost * (1 / present - 1))
     # Attenuation allows for gaps that fall independently; a design can make pairs rarer than that.
@@ -102,4 +84,4 @@ def _gappy(scores: Array, seen: NDArray[np.bool_]) -> Moments:
     note = (
         f"{(~seen).sum():,} of {seen.size:,} values are missing; correlations come from {method}."
     )
-    return Moments(correlation, attenuation, rows / max(1.0, float(rarity)), (note,))
+    return Moments(correlation, attenuation, worth / max(1.0, float(rarity)), (note,))

@@ -7,17 +7,32 @@ and a few Newton steps give every polychoric correlation at once.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import NDArray
 
+from latentry.engine.tables.binary import tetrachoric_variance, without_empty_cells
 from latentry.engine.tables.dataset import Array
 
 MAX_UNEVEN_LEVELS = 7
 MAX_LEVELS = 11
 TERMS = 120
 MAX_CORRELATION = 0.999
+MAX_EXCESS = 1.5  # the asymptotic variance overstates that of a pair with an empty cell
+
+
+@dataclass(frozen=True)
+class Margin:
+    shares: Array  # of each answer
+    coefficients: Array  # of the scores, on the Hermite polynomials from degree 1
+
+    @property
+    def fidelity(self) -> float:
+        """The scores' correlation with the underlying variable."""
+        return float(self.coefficients[0])
 
 
 def ordinal_columns(values: Array) -> NDArray[np.bool_]:
@@ -33,11 +48,8 @@ def ordinal_columns(values: Array) -> NDArray[np.bool_]:
     return ordinal
 
 
-def normal_scores(column: Array) -> tuple[Array, Array]:
-    """The standardised scores, and their coefficients on the Hermite polynomials from degree 1.
-
-    The first coefficient is the scores' correlation with the underlying variable.
-    """
+def normal_scores(column: Array) -> tuple[Array, Margin]:
+    """Each answer's expected underlying value, standardised."""
     levels, counts = np.unique(column, return_counts=True)
     shares = counts[~np.isnan(levels)] / counts[~np.isnan(levels)].sum()
     thresholds = np.array([NormalDist().inv_cdf(share) for share in shares.cumsum()[:-1]])
@@ -49,10 +61,34 @@ def normal_scores(column: Array) -> tuple[Array, Array]:
     for k in range(2, TERMS):
         hermite[k] = (thresholds * hermite[k - 1] - (k - 1) ** 0.5 * hermite[k - 2]) / k**0.5
     coefficients = hermite @ (np.diff(means) * density) / np.sqrt(np.arange(1, TERMS + 1))
-    return np.append(means, np.nan)[np.searchsorted(levels, column)], coefficients
+    return np.append(means, np.nan)[np.searchsorted(levels, column)], Margin(shares, coefficients)
 
 
-def polychoric(observed: Array, coefficients: Array) -> Array:
+def attenuated_polychoric(
+    observed: Array, margins: Sequence[Margin], rows: int
+) -> tuple[Array, Array]:
+    """From the scores' correlations: the polychoric ones, times the fidelity of both columns.
+
+    Also how far each one's sampling variance, times the rows, exceeds that of a normal
+    correlation of its size. That matters for yes-or-no columns only.
+    """
+    binary = np.array([len(margin.shares) == 2 for margin in margins])
+    shares = np.array([margin.shares[-1] for margin in margins])[binary]
+    block = np.ix_(binary, binary)
+    observed = observed.copy()
+    observed[block] = without_empty_cells(observed[block], shares, rows)
+    underlying = _polychoric(observed, np.array([margin.coefficients for margin in margins]))
+    fidelity = np.array([margin.fidelity for margin in margins])
+    scale = np.outer(fidelity, fidelity)
+    attenuated, excess = underlying * scale, np.zeros_like(scale)
+    variance = tetrachoric_variance(observed[block], underlying[block], shares, rows)
+    squares = attenuated[block] ** 2
+    excess[block] = variance * scale[block] ** 2 - (1 - squares) ** 2 / (1 + squares)
+    np.fill_diagonal(excess, 0)
+    return attenuated, np.minimum(excess, MAX_EXCESS)
+
+
+def _polychoric(observed: Array, coefficients: Array) -> Array:
     """The underlying correlations that would give the scores their `observed` ones."""
     first, second = np.triu_indices(len(observed), 1)
     underlying = np.eye(len(observed))

@@ -9,9 +9,10 @@ import numpy as np
 from latentry.engine.tables.dataset import Dataset
 from latentry.engine.tables.dependence import RIDGE, is_positive_definite
 from latentry.engine.tables.matrices import as_correlation
-from latentry.engine.tables.moments import estimate, standardise
+from latentry.engine.tables.moments import estimate
 from latentry.engine.tables.names import listing
 from latentry.engine.tables.screening import rows_in_common
+from latentry.engine.tables.standardising import pearson, standardise
 from latentry.errors import InputError
 
 
@@ -28,7 +29,7 @@ def resample(dataset: Dataset, rng: np.random.Generator) -> Dataset:
     if not seen.all() and rows_in_common(seen).min() < 3:
         raise InputError("A resample has columns that are hardly ever observed together.")
     means, deviations = standardise(values)
-    if seen.all() and not is_positive_definite(values.T @ values / dataset.rows, RIDGE):
+    if seen.all() and not is_positive_definite(pearson(values), RIDGE):
         raise InputError("A resample has too few distinct rows for its columns.")
     moments = estimate(values, dataset.ordinal)
     return replace(
