@@ -57,7 +57,7 @@ class Store(ABC):
         self._worker.call(lambda: self._explain(checked))
 
     def read(self, cypher: str, parameters: Parameters) -> list[Row]:
-        """Runs one of this package's own queries, with no guard or time limit."""
+        """Runs one of this package's own queries, with no guard."""
         return self._worker.call(lambda: self._read(cypher, parameters, None))
 
     def write(self, *statements: Statement) -> list[Row]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import os
+import math
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -11,27 +11,37 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import arcadedb
+
 from latentry.errors import QueryError, StoreError
-from latentry.store.base import Parameters, Row, Statement, Store, node, path, relationship
+from latentry.store.base import (
+    DEFAULT_TIMEOUT,
+    Parameters,
+    Row,
+    Statement,
+    Store,
+    node,
+    path,
+    relationship,
+)
 from latentry.store.dialect import for_arcadedb
 from latentry.store.folder import claim
 from latentry.store.guard import mask_quoted
+from latentry.store.runtime import start_runtime
 from latentry.store.schema import INDEXES
-
-os.environ.setdefault("ARCADEDB_LOG_CONSOLE", "0")
-
-import arcadedb
 
 _LOAD_CSV_SETTINGS = ("allowFileUrls", "allowRemoteUrls")
 _KEY_TYPES = {"live": "BOOLEAN", "position": "LONG"}
-_PATH = re.compile(r"\(#\d+:\d+\)(<?-\[#\d+:\d+\]->?\(#\d+:\d+\))*")
-_RECORD_ID = re.compile(r"#\d+:\d+")
-_PARAMETER = re.compile(r"\$(\w+)")
+_ID = r"#\d{1,9}:\d{1,18}"
+_RECORD_ID = re.compile(_ID)
+_PATH = re.compile(rf"\({_ID}\)(<?-\[{_ID}\]->?\({_ID}\))*")
 _JAVA_NOISE = re.compile(r"^.*?(Exception|Error): | \(caused by .*")
+_PARAMETER = re.compile(r"\$(\w+)")
 
 
 def open_throwaway() -> Store:
     with _failing_as("cannot make a temporary store"), ExitStack() as held:
+        start_runtime()
         folder = held.enter_context(TemporaryDirectory(prefix="latentry-"))
         database = _create(Path(folder, "graph"))
         held.callback(database.drop)
@@ -40,6 +50,7 @@ def open_throwaway() -> Store:
 
 def open_folder(folder: Path, create: bool) -> Store:
     with _failing_as(f"cannot open the store at {folder}"), ExitStack() as held:
+        start_runtime()
         graph = held.enter_context(claim(folder, create, lambda new: _create(new).close()))
         database = arcadedb.open_database(str(graph))
         held.callback(database.close)
@@ -52,7 +63,7 @@ class EmbeddedStore(Store):
         super().__init__(name)
         self._database = database
         self._held = held
-        self._milliseconds: int | None = None
+        self._timeout = 0.0
 
     def _read(self, cypher: str, parameters: Parameters, timeout: float | None) -> list[Row]:
         self._limit(timeout)
@@ -62,16 +73,16 @@ class EmbeddedStore(Store):
         try:
             return list(self._database.query("opencypher", cypher, dict(parameters)).to_list())
         except (arcadedb.ArcadeDBError, TypeError, UnicodeError) as error:
-            if "TimeoutException" in str(error):
-                raise TimeoutError from error
             if timeout is None:
                 raise StoreError(
                     f"cannot read the store at {self.name}: {_cause(error)}"
                 ) from error
+            if "TimeoutException: " in str(error):
+                raise TimeoutError from error
             raise QueryError(f"invalid query: {_cause(error)}") from error
 
     def _explain(self, cypher: str) -> None:
-        self._read(f"EXPLAIN {cypher}", dict.fromkeys(_prepare(cypher)[1]), 60)
+        self._read(f"EXPLAIN {cypher}", dict.fromkeys(_prepare(cypher)[1]), DEFAULT_TIMEOUT)
 
     def _write(self, statements: Sequence[Statement]) -> list[Row]:
         self._limit(None)
@@ -82,11 +93,13 @@ class EmbeddedStore(Store):
         return rows
 
     def _limit(self, timeout: float | None) -> None:
-        milliseconds = 0 if timeout is None else max(1, round(timeout * 1000))
-        if milliseconds != self._milliseconds:
+        """The limit is a setting on disk, so our own statements keep any that is long enough."""
+        if timeout is None:
+            timeout = max(self._timeout, DEFAULT_TIMEOUT)
+        if timeout != self._timeout:
             with _failing_as(f"cannot write to the store at {self.name}"):
-                _configure(self._database, "command.timeout", milliseconds)
-            self._milliseconds = milliseconds
+                _configure(self._database, "command.timeout", math.ceil(timeout * 1000))
+            self._timeout = timeout
 
     def _unwrap(self, value: Any) -> Any:
         """The binding gives a path only as text, and a relationship without its ends."""
@@ -100,7 +113,7 @@ class EmbeddedStore(Store):
 
     def _element(self, record_id: str) -> Row | None:
         found = self._database.query("sql", f"SELECT FROM [{record_id}]").first()
-        if found is None:
+        if found is None or found.get_rid() is None:
             return None
         if edge := found.get_edge():
             start, end = str(edge.get_out().get_rid()), str(edge.get_in().get_rid())
@@ -151,4 +164,6 @@ def _failing_as(what: str) -> Iterator[None]:
 def _cause(error: Exception) -> str:
     if isinstance(error, OSError) and error.strerror:
         return error.strerror
-    return _JAVA_NOISE.sub("", " ".join(str(error).split()))[:300]
+    chain = getattr(error, "java_chain", ())
+    disk = [text for kind, text in chain if kind.startswith(("java.io.", "java.nio."))]
+    return " ".join((disk[-1] if disk else _JAVA_NOISE.sub("", str(error))).split())[:300]

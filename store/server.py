@@ -14,7 +14,16 @@ from neo4j.exceptions import AuthError, DriverError, Neo4jError
 from neo4j.graph import Node, Path, Relationship
 
 from latentry.errors import QueryError, StoreError
-from latentry.store.base import Parameters, Row, Statement, Store, node, path, relationship
+from latentry.store.base import (
+    DEFAULT_TIMEOUT,
+    Parameters,
+    Row,
+    Statement,
+    Store,
+    node,
+    path,
+    relationship,
+)
 from latentry.store.schema import FORMAT, INDEXES, check_format
 
 _ADDRESS = re.compile(
@@ -90,7 +99,7 @@ class Neo4jStore(Store):
                 raise QueryError(f"invalid query: {_cause(error)}") from error
 
     def _explain(self, cypher: str) -> None:
-        self._read(f"EXPLAIN {cypher}", {}, 60)
+        self._read(f"EXPLAIN {cypher}", {}, DEFAULT_TIMEOUT)
 
     def _write(self, statements: Sequence[Statement]) -> list[Row]:
         rows: list[Row] = []

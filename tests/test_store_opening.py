@@ -22,6 +22,16 @@ with open_store(sys.argv[1], create=True):
     print("open", flush=True)
     sys.stdin.read()
 """
+ABANDON_A_QUERY = """
+from latentry.errors import QueryError
+from latentry.store.connect import open_store
+endless = "RETURN reduce(a = 0, x IN range(1, 99999) | reduce(b = a, y IN range(1, 99999) | b + 1))"
+try:
+    with open_store(None) as store:
+        store.query(endless, timeout=0.01)
+except QueryError as error:
+    print(error)
+"""
 
 
 def refusal(address, **options):
@@ -149,3 +159,16 @@ def test_the_neo4j_tests_skip_without_java_but_fail_in_ci():
         )
         assert outcome in done.stdout
         assert "need Java and Maven" in done.stdout
+
+
+def test_a_process_exits_quietly_from_a_query_that_cannot_be_stopped(tmp_path):
+    done = subprocess.run(
+        [sys.executable, "-c", ABANDON_A_QUERY],
+        env={"HOME": str(tmp_path), "TMPDIR": str(tmp_path), "PYTHONDONTWRITEBYTECODE": "1"},
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+    )
+    assert (done.returncode, done.stderr) == (0, "")
+    assert "time limit" in done.stdout
+    assert not list(tmp_path.iterdir())
