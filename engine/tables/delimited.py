@@ -6,19 +6,18 @@ import csv
 import re
 import warnings
 from collections.abc import Sequence
-from itertools import islice
 from pathlib import Path
 
 import pandas as pd
 
 from latentry.engine.tables.layout import HEAD_ROWS, find_layout, is_number
-from latentry.engine.tables.limits import check_cells
+from latentry.engine.tables.limits import MAX_LINE, check_cells, check_width
 from latentry.errors import InputError
 
 ENCODING = "utf-8-sig"
 SEPARATORS = "\t;|, "
 HEAD_CHARACTERS = 300_000
-HEAD_LINES = 20
+HEAD_LINES = 30
 
 _GROUPED = r"[-+−]?[1-9]\d{{0,2}}(?:[{marks}]\d{{3}})+"
 _EITHER_WAY = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
@@ -26,10 +25,8 @@ _FRACTION = re.compile(r"([.,])\d+(?:[eE][-+]?\d+)?$")
 
 
 def read_delimited(path: Path) -> tuple[pd.DataFrame, tuple[str, ...]]:
-    with path.open(encoding=ENCODING, newline="") as file:
-        lines = file.readlines(HEAD_CHARACTERS)
-        lines += islice(file, HEAD_LINES)
-    separator = max(SEPARATORS, key=lambda mark: _count_numbers(lines[:40], mark))
+    lines = _first_lines(path)
+    separator = max(SEPARATORS, key=lambda mark: _count_numbers(lines[:HEAD_LINES], mark))
     head = _split(lines, separator)
     layout = find_layout(head)
     width = len(layout.names)
@@ -56,17 +53,31 @@ def read_delimited(path: Path) -> tuple[pd.DataFrame, tuple[str, ...]]:
             raise InputError(
                 f"Row {layout.start + 1} has more cells than the header's {width}."
             ) from None
-    frame.index += layout.start + 1
     for place in frame.select_dtypes(exclude=["number", "bool"]):
         frame[place] = _plain_numbers(frame[place], decimal)
-    return frame.set_axis(layout.names, axis="columns"), layout.notes
+    return layout.apply(frame)
+
+
+def _first_lines(path: Path) -> list[str]:
+    lines: list[str] = []
+    with path.open(encoding=ENCODING, newline="") as file:
+        while len(lines) < HEAD_ROWS and (line := file.readline(MAX_LINE)):
+            if len(line) == MAX_LINE:
+                raise InputError(
+                    f"Row {len(lines) + 1} is over the limit of {MAX_LINE:,} characters."
+                )
+            check_width(max(map(line.count, SEPARATORS.strip(" "))))
+            lines.append(line)
+            if len(lines) >= HEAD_LINES and sum(map(len, lines)) > HEAD_CHARACTERS:
+                break
+    return lines
 
 
 def _split(lines: Sequence[str], separator: str) -> list[list[str]]:
     if separator == " ":
         lines = [line.strip() for line in lines]
     rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    return [[cell.strip() for cell in row] for row in islice(rows, HEAD_ROWS)]
+    return [[cell.strip() for cell in row] for row in rows]
 
 
 def _count_numbers(lines: Sequence[str], separator: str) -> int:
@@ -101,6 +112,8 @@ def _plain_numbers(column: pd.Series, decimal: str) -> pd.Series:
     written = column.map(lambda cell: isinstance(cell, str)).astype(bool)
     whole = _GROUPED.format(marks=marks)
     grouped = written & text.str.fullmatch(rf"{whole}(?:[{decimal}]\d+)?", na=False)
-    text = text.mask(grouped, text.str.replace(f"[{marks}]", "", regex=True))
+    # A column that has 0.25 as well as 1.234 does not use the point for thousands.
+    if not (written & ~grouped & text.str.contains(rf"\d[{marks}]\d", na=False)).any():
+        text = text.mask(grouped, text.str.replace(f"[{marks}]", "", regex=True))
     fractional = text.str.fullmatch(r"[-+−]?\d*,\d+(?:[eE][-+]?\d+)?", na=False)
     return text.mask(fractional & (decimal == ","), text.str.replace(",", "."))

@@ -7,29 +7,20 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from latentry.engine.tables.algebra import is_positive_definite, pearson, precision_of, standardise
 from latentry.engine.tables.dataset import Array
 from latentry.engine.tables.gaps import pairwise_correlation
 from latentry.engine.tables.names import listing
 from latentry.engine.tables.ordinal import MAX_LEVELS
 from latentry.engine.tables.screening import why_unusable
-from latentry.engine.tables.standardising import pearson, standardise
 from latentry.errors import InputError
 
-RIDGE = 1e-11
 EXACT = 1e-9  # shares of a column's variance that the others leave unexplained
 ROUNDED = 2e-3
 # The squared standardised weights of a sum add up to at most 1, and those of a difference to more.
 CLEAR_SUM = 1.25
 MAX_SUSPECTS = 30
 SPARE_COMPLETE_ROWS = 20
-
-
-def is_positive_definite(matrix: Array, margin: float = 0.0) -> bool:
-    try:
-        np.linalg.cholesky(matrix - margin * np.eye(len(matrix)))
-    except np.linalg.LinAlgError:
-        return False
-    return True
 
 
 def derived_columns(
@@ -48,8 +39,8 @@ def derived_columns(
 
     while True:
         places = np.flatnonzero(kept)
-        block = correlation[np.ix_(kept, kept)] + RIDGE * np.eye(len(places))
-        unexplained = 1 / np.diag(np.linalg.inv(block))
+        precision = precision_of(correlation[np.ix_(kept, kept)])
+        unexplained = 1 / np.diag(precision)
         suspects = [
             (int(place), share)
             for place, share in zip(places, unexplained, strict=True)
@@ -60,10 +51,10 @@ def derived_columns(
         # A total is explained better than any of its parts. Of equal copies, the first stays.
         least = min(share for _, share in suspects)
         kept[max(place for place, share in suspects if share <= least + 0.01 * abs(least))] = False
-    weights = np.linalg.solve(block, correlation[np.ix_(kept, ~kept)]).T
+    weights = correlation[np.ix_(~kept, kept)] @ precision
     return {
         names[column]: _reason(names[column], [names[k] for k in places], row, unexplained)
-        for column, row in zip(np.flatnonzero(~kept), weights, strict=True)
+        for column, row in zip(np.flatnonzero(~kept).tolist(), weights, strict=True)
     }
 
 

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from latentry.engine.tables.algebra import precision_of
 from latentry.engine.tables.dataset import Array
 
 MAX_ITERATIONS = 300
 MAX_WORK = 3e10
 BATCH_CELLS = 2_000_000
-RIDGE = 1e-11
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ def suits_likelihood(seen: NDArray[np.bool_]) -> bool:
 def rows_overfitted(seen: NDArray[np.bool_]) -> float:
     """The rows' worth that EM loses by predicting gaps from its own estimates; from simulation."""
     present = float(seen.mean())
-    return 8 * seen.shape[1] * (1 - present) / present
+    return float(8 * seen.shape[1] * (1 - present) / present)
 
 
 def likelihood_correlation(values: Array, seen: NDArray[np.bool_]) -> Array:
@@ -50,7 +50,7 @@ def likelihood_correlation(values: Array, seen: NDArray[np.bool_]) -> Array:
     batches = list(_batches(seen))
     mean, covariance = np.zeros(width), np.eye(width)
     for _ in range(MAX_ITERATIONS):
-        precision = np.linalg.inv(covariance + RIDGE * np.eye(width))
+        precision = precision_of(covariance)
         total, products = complete_sum.copy(), complete_products.copy()
         for batch in batches:
             filled, uncertainty = _expected(values[batch.rows], batch, mean, precision)
@@ -87,7 +87,7 @@ def pairwise_correlation(values: Array, seen: NDArray[np.bool_]) -> Array:
 
 def predict_gaps(values: Array, covariance: Array) -> None:
     """Fill each gap in centred columns with its regression on the rest of its row, in place."""
-    mean, precision = np.zeros(len(covariance)), np.linalg.inv(covariance)
+    mean, precision = np.zeros(len(covariance)), precision_of(covariance)
     for batch in _batches(~np.isnan(values)):
         values[batch.rows] = _expected(values[batch.rows], batch, mean, precision)[0]
 

@@ -8,15 +8,19 @@ from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median_high
 
-from latentry.engine.tables.names import default_names
+import pandas as pd
+
+from latentry.engine.tables.names import default_names, listing
 from latentry.errors import InputError
 
 HEAD_ROWS = 200
+FOOT_ROWS = 10
 BLANKS = frozenset(
     {"", ".", "-", "–", "—", "?", "na", "n/a", "n.a.", "nan", "<na>", "null", "none"}
     | {"#n/a", "#null!"}
 )
 _NUMBER = re.compile(r"[-+−]?(\d[\d.,'’\u00a0\u202f]*\d|\d\.?|[.,]\d+)([eE][-+]?\d+)?\**")
+_SUMMARY = re.compile(r"(?i)((grand )?totals?|sum|means?|average|median|sd|std):?")
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,21 @@ class Layout:
     names: list[str]
     start: int  # the first row of data
     notes: tuple[str, ...]
+
+    def apply(self, body: pd.DataFrame) -> tuple[pd.DataFrame, tuple[str, ...]]:
+        """Name the rows from `start` on, and cut the remarks and labelled totals below them."""
+        body = body.set_axis(self.names, axis="columns")
+        body.index += self.start + 1
+        end, cut = len(body), []
+        for row in body.tail(FOOT_ROWS).to_numpy(dtype=object)[::-1]:
+            cells = [text for cell in row[pd.notna(row)] if (text := str(cell).strip())]
+            if any(map(is_number, cells)) and not _is_summary(cells[0], body):
+                break
+            end -= 1
+            if cells:
+                cut.append(str(body.index[end]))
+        footer = f"Skipped remarks or totals below the table, in row {listing(cut[::-1])}."
+        return body.iloc[:end], (*self.notes, footer) if cut else self.notes
 
 
 def is_number(cell: str) -> bool:
@@ -43,17 +62,27 @@ def find_layout(head: Sequence[Sequence[str]]) -> Layout:
     usual_words = median_high(w for w, count in zip(words, numbers, strict=True) if count)
     first_full = next(k for k, count in enumerate(numbers) if 2 * count >= usual_numbers)
     header = max(range(first_full + 1), key=lambda k: words[k])
+    notes = []
     if 2 * (words[header] - usual_words) < usual_numbers:
         header = first_full
         if words[header] <= usual_words and not _counts_up(head[header]):
             start = next(k for k, count in enumerate(numbers) if count)
             names = default_names(max(map(len, head[start:])))
             return Layout(names, start, ("The file has no header, so its columns are x1, x2, ...",))
-    start = next((k for k in range(header + 1, len(head)) if numbers[k]), len(head))
-    skipped = [str(k + 1) for k in range(header + 1, start) if words[k] > usual_words]
-    notes = [f"Skipped text below the header, in row {', '.join(skipped)}."] if skipped else []
-    start = int(skipped[-1]) if skipped else header + 1
+        notes.append(f"Took row {header + 1} for the header, although it holds numbers.")
+    first = next((k for k in range(header + 1, len(head)) if numbers[k]), len(head))
+    skipped = [k + 1 for k in range(header + 1, first) if words[k] > usual_words]
+    if skipped:
+        notes.append(f"Skipped text below the header, in row {listing(list(map(str, skipped)))}.")
+    start = max(skipped, default=header + 1)
     return Layout(_aligned(list(head[header]), head[start:]), start, tuple(notes))
+
+
+def _is_summary(label: str, body: pd.DataFrame) -> bool:
+    """Whether a row's label marks a total, and is neither a matrix's variable nor a category."""
+    if not _SUMMARY.fullmatch(label) or label in body.columns:
+        return False
+    return bool(body.isin([label]).any(axis="columns").sum() <= 1)
 
 
 def _counts_up(row: Sequence[str]) -> bool:

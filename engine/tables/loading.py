@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from latentry.engine.tables import limits, screening
+from latentry.engine.tables.algebra import standardise
 from latentry.engine.tables.cells import MissingCodes, as_numbers
 from latentry.engine.tables.dataset import Array, Dataset
 from latentry.engine.tables.dependence import derived_columns, derived_in_rows
@@ -18,7 +19,6 @@ from latentry.engine.tables.moments import estimate
 from latentry.engine.tables.names import chosen, listing
 from latentry.engine.tables.ordinal import ordinal_columns
 from latentry.engine.tables.reading import Table, read
-from latentry.engine.tables.standardising import standardise
 from latentry.errors import InputError
 from latentry.store.record import Unplaced
 
@@ -101,13 +101,13 @@ def _from_observations(
 ) -> Dataset:
     table = read(given)
     source, notes = table.source, table.notes
+    names = chosen(list(table.frame.columns), columns, exclude)
+    limits.check_columns(len(names))
     if looks_like_matrix(table.frame):
         raise InputError(
             "This is a covariance or correlation matrix, not a table of observations. "
             "Give the number of observations behind it with --rows."
         )
-    names = chosen(list(table.frame.columns), columns, exclude)
-    limits.check_columns(len(names))
     if len(table.frame) < limits.MIN_ROWS:
         limits.check_rows(len(table.frame), len(names))
     values, aside = _measurements(table, names, missing)

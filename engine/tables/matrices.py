@@ -7,9 +7,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from latentry.engine.tables.algebra import RIDGE, is_positive_definite
 from latentry.engine.tables.cells import MissingCodes, as_numbers
 from latentry.engine.tables.dataset import Array
-from latentry.engine.tables.dependence import RIDGE, is_positive_definite
 from latentry.engine.tables.names import default_names, listing
 from latentry.errors import InputError
 
@@ -25,10 +25,12 @@ def square_matrix(frame: pd.DataFrame) -> tuple[list[str], Array]:
     columns = {name: as_numbers(column, missing) for name, column in frame.items()}
     names, labels = list(columns), [str(label).strip() for label in frame.index]
     labelled = not pd.api.types.is_numeric_dtype(frame.index)
-    if len(names) > 1 and (columns[names[0]] is None or _heads_labels(frame)):
-        headless = names == default_names(len(names))
-        labels, labelled = [str(label).strip() for label in frame[names.pop(0)]], True
-        if headless and len(set(labels)) == len(names):
+    headings = [name for name in names if columns[name] is None]
+    if len(names) > 1 and (headings or _heads_labels(frame)):
+        headless, heading = names == default_names(len(names)), (headings or names)[0]
+        labels, labelled = [str(label).strip() for label in frame[heading]], True
+        names.remove(heading)
+        if headless and len(set(labels)) == len(labels) == len(names):
             columns = {label: columns[name] for label, name in zip(labels, names, strict=True)}
             names = labels
     while len(names) > len(frame) and _is_blank(columns[names[-1]]):
@@ -44,6 +46,8 @@ def square_matrix(frame: pd.DataFrame) -> tuple[list[str], Array]:
 
 
 def looks_like_matrix(frame: pd.DataFrame) -> bool:
+    if len(frame) > 2 * frame.shape[1] + 10:
+        return False
     try:
         return len(square_matrix(frame)[0]) > 2
     except InputError:
@@ -58,7 +62,7 @@ def as_correlation(names: Sequence[str], covariance: Array) -> Array:
     if not is_positive_definite(correlation, -RIDGE / 2):
         eigenvalues, eigenvectors = np.linalg.eigh(correlation)
         weights = np.abs(eigenvectors[:, 0])
-        involved = [names[k] for k in np.flatnonzero(weights > weights.max() / 2)]
+        involved = [names[k] for k in np.flatnonzero(weights > weights.max() / 2).tolist()]
         raise InputError(
             f"The matrix is not positive definite (smallest eigenvalue {eigenvalues[0]:.2g}), "
             f"mostly through {listing(involved)}. Check those entries, or --exclude a column."

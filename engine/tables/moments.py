@@ -12,8 +12,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from latentry.engine.tables.algebra import is_positive_definite, pearson, precision_of
 from latentry.engine.tables.dataset import Array
-from latentry.engine.tables.dependence import is_positive_definite
 from latentry.engine.tables.gaps import (
     likelihood_correlation,
     pairwise_correlation,
@@ -22,7 +22,6 @@ from latentry.engine.tables.gaps import (
 )
 from latentry.engine.tables.ordinal import attenuated_polychoric, normal_scores
 from latentry.engine.tables.screening import rows_in_common
-from latentry.engine.tables.standardising import pearson
 
 
 @dataclass(frozen=True)
@@ -61,7 +60,7 @@ def estimate(values: Array, ordinal: NDArray[np.bool_]) -> Moments:
         notes += ("The correlations of pairs contradict each other, so they were shrunk to agree.",)
     if excess.any():
         # Tests weigh an error in a correlation by how well the rest predict its two columns.
-        weights = np.diag(np.linalg.inv(correlation))
+        weights = np.diag(precision_of(correlation))
         worth /= 1 + max(0.0, float(weights @ excess @ weights)) / (width * (width - 1))
     return Moments(correlation, attenuation, worth, notes)
 
@@ -74,7 +73,7 @@ def _gappy(scores: Array, seen: NDArray[np.bool_]) -> Moments:
     if suits_likelihood(seen):
         method, worth = "maximum likelihood", rows - rows_overfitted(seen)
         correlation = likelihood_correlation(scores, seen)
-        lost = 1 / np.diag(np.linalg.inv(correlation + 1e-11 * np.eye(width)))
+        lost = 1 / np.diag(precision_of(correlation))
     else:
         method, worth = "the rows that each pair shares", rows
         correlation, lost = pairwise_correlation(scores, seen), np.ones(width)

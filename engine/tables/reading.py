@@ -99,18 +99,18 @@ def _read_workbook(path: Path) -> Contents:
         for row in rows[:HEAD_ROWS]
     ]
     layout = find_layout(head)
-    frame = pd.DataFrame(rows[layout.start :]).reindex(columns=range(width))
-    frame.index += layout.start + 1
-    which = (f"Read the first sheet, {sheet.title!r}, of {len(sheets)}.",) * (len(sheets) > 1)
-    return frame.set_axis(layout.names, axis="columns"), which + layout.notes
+    frame, notes = layout.apply(pd.DataFrame(rows[layout.start :]).reindex(columns=range(width)))
+    if len(sheets) > 1:
+        notes = (f"Read the first sheet, {sheet.title!r}, of {len(sheets)}.", *notes)
+    return frame, notes
 
 
 def _read_parquet(path: Path) -> Contents:
     from pyarrow import default_memory_pool, parquet
 
-    with parquet.ParquetFile(path) as file:
+    with parquet.ParquetFile(path, pre_buffer=False) as file:
         check_cells(file.metadata.num_rows, file.metadata.num_columns)
-        frame = file.read().to_pandas(split_blocks=True, self_destruct=True)
+        frame = file.read(use_threads=False).to_pandas(split_blocks=True, self_destruct=True)
     default_memory_pool().release_unused()
     return frame, ()
 

@@ -6,13 +6,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from latentry.engine.tables.algebra import RIDGE, is_positive_definite, pearson, standardise
 from latentry.engine.tables.dataset import Dataset
-from latentry.engine.tables.dependence import RIDGE, is_positive_definite
 from latentry.engine.tables.matrices import as_correlation
 from latentry.engine.tables.moments import estimate
 from latentry.engine.tables.names import listing
 from latentry.engine.tables.screening import rows_in_common
-from latentry.engine.tables.standardising import pearson, standardise
 from latentry.errors import InputError
 
 

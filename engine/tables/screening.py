@@ -1,40 +1,23 @@
-"""Which rows and columns hold measurements, and why the others do not."""
+"""Which columns hold measurements, and why the others do not."""
 
 from __future__ import annotations
 
 import re
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from latentry.engine.tables.dataset import Array
-from latentry.engine.tables.layout import is_number
 from latentry.engine.tables.names import UNNAMED, listing
 from latentry.errors import InputError
 
 MIN_ANSWERS = 10
 MIN_EXCEPTIONS = 3
-FOOTER_ROWS = 10
 _ID_NAME = re.compile(
     r"(?i:(.*[\W_])?id|id[\W_].*|(case|subj(ect)?|participant|person|respondent|record|row|user)"
     rf"[\W_]?(id|no|nr|num|number|names?)?|index|obs|no\.?|nr\.?|#)|.*[a-z]I[dD]|{UNNAMED}\d+"
 )
-_SUMMARY = re.compile(r"(?i)(grand )?(totals?|sum|means?|average|median|sd|std|min|max|count|n):?")
 _USUAL_CODES = {sign * (10.0**digits - 1) for sign in (1, -1) for digits in range(1, 7)}
-
-
-def without_footer(frame: pd.DataFrame) -> tuple[pd.DataFrame, tuple[str, ...]]:
-    """Cut the remarks and labelled totals that people write below a table."""
-    end, cut = len(frame), []
-    for label, *row in reversed(list(frame.tail(FOOTER_ROWS).itertuples(name=None))):
-        cells = [text for cell in row if not pd.isna(cell) and (text := str(cell).strip())]
-        if any(map(is_number, cells)) and not _SUMMARY.fullmatch(cells[0]):
-            break
-        end -= 1
-        cut += [str(label)] * bool(cells)
-    notes = [f"Skipped remarks or totals below the table, in row {listing(cut[::-1])}."]
-    return frame.iloc[:end], tuple(notes if cut else ())
 
 
 def why_unusable(name: str, column: Array) -> str | None:

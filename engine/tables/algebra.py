@@ -1,10 +1,12 @@
-"""Columns on a common scale."""
+"""Standardised columns and their correlation matrices."""
 
 from __future__ import annotations
 
 import numpy as np
 
 from latentry.engine.tables.dataset import Array
+
+RIDGE = 1e-11
 
 
 def standardise(values: Array) -> tuple[Array, Array]:
@@ -28,3 +30,16 @@ def pearson(values: Array) -> Array:
     correlation: Array = values.T @ values / len(values)
     np.fill_diagonal(correlation, 1)
     return correlation
+
+
+def is_positive_definite(matrix: Array, margin: float = 0.0) -> bool:
+    try:
+        np.linalg.cholesky(matrix - margin * np.eye(len(matrix)))
+    except np.linalg.LinAlgError:
+        return False
+    return True
+
+
+def precision_of(covariance: Array) -> Array:
+    """The inverse, which stays finite where columns are linearly dependent."""
+    return np.asarray(np.linalg.inv(covariance + RIDGE * np.eye(len(covariance))), dtype=float)
