@@ -15,6 +15,7 @@ from latentry.engine.tables.dataset import Array
 
 ALPHA = 0.05
 COLUMNS_NAMED = 12
+POOLED_MISFIT = 2.0
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,11 @@ class Evidence:
     @cached_property
     def exact(self) -> Evidence:
         return replace(self, tolerance=0.0)
+
+    @cached_property
+    def among_latents(self) -> Evidence:
+        """Pooling columns averages their noise away, but piles up their misfit."""
+        return replace(self, tolerance=round(self.tolerance * POOLED_MISFIT, 4))
 
     @property
     def level(self) -> float:

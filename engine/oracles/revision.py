@@ -111,6 +111,9 @@ class Likelihood:
         statistic, level = -gain if simpler else gain, self._levels[among]
         if exactly:
             statistic, evidence = statistic * evidence.inflation, evidence.exact
+        elif all(s[0] != "arrow" for s in added | removed):
+            statistic *= evidence.among_latents.weight / evidence.weight
+            evidence = evidence.among_latents
         changed = {node for statement in added | removed for node in statement[1:]}
         around = changed.union(*(self.graph.neighbours.get(node, ()) for node in changed))
         columns = tuple(sorted(around.intersection(evidence.index)))[:COLUMNS_NAMED]

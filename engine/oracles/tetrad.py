@@ -19,7 +19,7 @@ from latentry.engine.tables.dataset import Array
 WITNESSES = 10
 LARGEST_CLUSTER = 5
 ALL_PAIRS_UP_TO = 12  # active variables
-CLEAR_OF_TOLERANCE = float(__import__("os").environ.get("COT", 6))
+CLEAR_OF_TOLERANCE = 6.0
 TOO_LOOSE = untestable("these latents are too weakly correlated to test under the tolerance")
 
 
@@ -78,6 +78,10 @@ class Tetrads:
     def _affinity(self, left: Signal, right: Signal) -> float:
         return abs(float(left.weights @ right.image))
 
+    def _evidence_for(self, members: Collection[str]) -> Evidence:
+        latents = self._composer.columns.keys().isdisjoint(members)
+        return self._evidence.among_latents if latents else self._evidence
+
     def _too_loose(self, members: Collection[str], strength: float) -> bool:
         """A tolerance hides any tetrad of latents whose correlation is not well above it."""
         latents = self._composer.columns.keys().isdisjoint(members)
@@ -94,7 +98,9 @@ class Tetrads:
             return TOO_LOOSE
         witnesses = self._witnesses(cluster)
         level = self._level
-        return rank_test(self._evidence, self._of(cluster), witnesses, 1, level, strength)
+        return rank_test(
+            self._evidence_for(cluster), self._of(cluster), witnesses, 1, level, strength
+        )
 
     def purity(self, pair: Sequence[str]) -> Answer:
         """The first tetrad that vanishes among witnesses with power, or else the nearest miss."""
@@ -107,7 +113,9 @@ class Tetrads:
         best = untestable("fewer than two variables outside are correlated with the pair")
         for k, s in combinations(strong, 2):
             sides = ([a, k], [b, s]), ([b, k], [a, s])
-            found = _worst(rank_test(self._evidence, *two, 1, self._level) for two in sides)
+            found = _worst(
+                rank_test(self._evidence_for(pair), *two, 1, self._level) for two in sides
+            )
             if best.verdict == "untestable" or found.strength > best.strength:
                 best = found
             if best.verdict == "holds":
@@ -115,12 +123,17 @@ class Tetrads:
         return best
 
     def _straddled(
-        self, left: list[Signal], right: list[Signal], members: Collection[str], strength: float
+        self,
+        left: list[Signal],
+        right: list[Signal],
+        members: Collection[str],
+        strength: float,
+        evidence: Evidence | None = None,
     ) -> Answer:
         """Rank 1 between two sides: on their own, and with the witnesses added to the right."""
         if self._too_loose(members, strength):
             return TOO_LOOSE
-        evidence, level = self._evidence, self._level
+        evidence, level = evidence or self._evidence_for(members), self._level
         witnesses = self._witnesses(members, at_least=max(2 - len(right), 0))
         tests = [
             rank_test(evidence, left, side, 1, level, strength)
@@ -165,7 +178,9 @@ class Tetrads:
         a, b = (self._composer.split(self._branches[v]) for v in pair)
         if min(len(a), len(b)) < 2:
             return untestable("a latent has only one surrogate")
-        return self._straddled([a[0], b[0]], [a[1], b[1]], pair, self._affinity(*self._of(pair)))
+        return self._straddled(
+            [a[0], b[0]], [a[1], b[1]], pair, self._affinity(*self._of(pair)), self._evidence
+        )
 
     @cached_property
     def pair_misfit(self) -> Array:
