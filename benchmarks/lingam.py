@@ -10,12 +10,12 @@ import time
 from collections.abc import Callable
 from importlib import import_module
 from importlib.util import find_spec
+from math import comb
 
 import numpy as np
 import pandas as pd
 
-from latentry.engine.lingam import lingam
-from latentry.engine.pair import pair
+from latentry import lingam, pair
 from latentry.engine.tables.dataset import Array
 
 Arrows = set[tuple[int, int]]
@@ -30,15 +30,18 @@ NOISES: dict[str, Callable[[Random, int], Array]] = {
     "gaussian": lambda rng, rows: rng.standard_normal(rows),
 }
 MIXED = ("uniform", "laplace", "exponential")
-# Columns, rows, the range of the coefficients' sizes, and the noises.
+# Columns, rows, arrows, the range of the coefficients' sizes, and the noises.
 CELLS = (
-    (5, 1_000, (0.5, 1.5), MIXED),
-    (10, 500, (0.5, 1.5), MIXED),
-    (10, 2_000, (0.5, 1.5), MIXED),
-    (10, 2_000, (0.5, 1.5), ("laplace",)),
-    (10, 2_000, (0.1, 0.6), MIXED),
-    (10, 2_000, (0.5, 1.5), ("gaussian",)),
-    (30, 10_000, (0.5, 1.5), MIXED),
+    (5, 1_000, 7, (0.5, 1.5), MIXED),
+    (10, 500, 15, (0.5, 1.5), MIXED),
+    (10, 2_000, 15, (0.5, 1.5), MIXED),
+    (10, 2_000, 15, (0.5, 1.5), ("laplace",)),
+    (10, 2_000, 15, (0.1, 0.6), MIXED),
+    (10, 2_000, 15, (0.5, 1.5), ("gaussian", "uniform")),
+    (10, 2_000, 15, (0.5, 1.5), ("gaussian",)),
+    (30, 10_000, 45, (0.5, 1.5), MIXED),
+    (30, 10_000, 90, (0.3, 0.9), MIXED),
+    (30, 10_000, 200, (0.2, 0.6), MIXED),
 )
 
 
@@ -56,14 +59,19 @@ def measure_pair(draws: int, rng: Random) -> pd.DataFrame:
 
 
 def draw(
-    columns: int, rows: int, sizes: tuple[float, float], noises: tuple[str, ...], rng: Random
+    columns: int,
+    rows: int,
+    edges: int,
+    sizes: tuple[float, float],
+    noises: tuple[str, ...],
+    rng: Random,
 ) -> tuple[Array, Arrows]:
-    """A random graph with 1.5 arrows a column on average, and its data in shuffled columns."""
+    """A random graph with that many edges on average, and its data in shuffled columns."""
     values, arrows, order = np.empty((rows, columns)), set(), rng.permutation(columns).tolist()
     for place, effect in enumerate(order):
         values[:, effect] = NOISES[rng.choice(noises)](rng, rows)
         for cause in order[:place]:
-            if rng.random() < 3 / (columns - 1):
+            if rng.random() < edges / comb(columns, 2):
                 values[:, effect] += rng.choice([-1, 1]) * rng.uniform(*sizes) * values[:, cause]
                 arrows.add((cause, effect))
     return values, arrows
@@ -102,10 +110,11 @@ def measure_lingam(draws: int, rng: Random) -> pd.DataFrame:
     for method in methods.values():
         method(rng.uniform(size=(100, 3)))  # so that no import is timed
     records = []
-    for columns, rows, sizes, noises in CELLS:
-        cell = f"{columns} x {rows}, {sizes}, {'mixed' if noises == MIXED else noises[0]}"
+    for columns, rows, edges, sizes, noises in CELLS:
+        kinds = "mixed" if noises == MIXED else "/".join(noises)
+        cell = f"{columns} x {rows}, {edges}, {sizes}, {kinds}"
         for _ in range(draws if columns <= 10 else max(draws // 6, 1)):
-            values, truth = draw(columns, rows, sizes, noises, rng)
+            values, truth = draw(columns, rows, edges, sizes, noises, rng)
             for name, method in methods.items():
                 records.append({"cell": cell, "method": name, **scored(method, values, truth)})
     return pd.DataFrame(records).groupby(["cell", "method"], sort=False).mean()

@@ -4,13 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from itertools import islice
 from math import comb
 
 import numpy as np
 from scipy.special import chdtrc, ndtri
 
 from latentry.engine.oracles.evidence import Evidence, critical, rounded
-from latentry.engine.oracles.pairwise import likelihood_ratio, likelihood_ratios, standardised
+from latentry.engine.oracles.pairwise import (
+    likeliest_roots,
+    likelihood_ratio,
+    non_gaussianity,
+    standardised,
+)
 from latentry.engine.oracles.questions import (
     Answer,
     Facts,
@@ -24,7 +30,7 @@ from latentry.errors import InputError, RuleError
 
 SPARE_ROWS = 20
 COLLINEAR = 1e-12
-CANDIDATES = 3  # for each place in the order: the likeliest and its nearest rivals
+CANDIDATES = 2  # for each place in the order: the likeliest and its nearest rival
 TOO_COARSE = "no usable non-Gaussianity: the answers are too coarse"
 
 
@@ -47,7 +53,9 @@ class Measured:
         correlation = columns @ columns.T / self._rows
         self._evidence = Evidence(tuple(ids), correlation, self._rows, alpha=alpha)
         self._strict_level = alpha / comb(len(ids), 2)
-        self._tests = {"unrelated": cache(self.unrelated), "pairwise": cache(self.pairwise)}
+        self._tests = {
+            test.__name__: cache(test) for test in (self.unrelated, self.gaussian, self.pairwise)
+        }
 
     def answer(self, questions: Sequence[Question], facts: Facts) -> Iterator[Answer]:
         for kind, roles in questions:
@@ -90,11 +98,11 @@ class Measured:
 
     def _leaders(self, placed: Sequence[str]) -> Iterator[Finding]:
         if waiting := [column for column in self._evidence.ids if column not in placed]:
-            ratios = likelihood_ratios(self._residuals(waiting, placed))
-            against = np.linalg.norm(np.minimum(ratios, 0), axis=1)
-            for k in np.argsort(against, kind="stable")[:CANDIDATES]:
+            faint = np.sqrt(critical(self._evidence.alpha) / self._rows)
+            roots = likeliest_roots(self._residuals(waiting, placed), faint)
+            for k, against in islice(roots, CANDIDATES):
                 rest = waiting[:k] + waiting[k + 1 :]
-                yield Finding("leads", (waiting[k], *rest), rounded(against[k]))
+                yield Finding("leads", (waiting[k], *rest), rounded(against))
 
     def _predictors(self, effect: str, earlier: Sequence[str]) -> Iterator[Finding]:
         for cause, statistic in zip(earlier, self._chi_squares(effect, earlier), strict=True):
@@ -109,14 +117,16 @@ class Measured:
         level = self._strict_level if strictly else self._evidence.alpha
         return self._evidence.judge(float(statistic), 1, level, pair)
 
-    def pairwise(
-        self, cause: str, effect: str, given: Sequence[str] = (), decisively: bool = True
-    ) -> Answer:
-        """Fails when the ratio, in standard errors, favours the cause."""
+    def gaussian(self, cause: str, effect: str, given: Sequence[str] = ()) -> Answer:
         if self._coarse & {cause, effect}:
             return untestable(TOO_COARSE)
+        statistic = non_gaussianity(*self._residuals([cause, effect], given))
+        return self._evidence.judge(statistic, 4, self._strict_level / 5, (cause, effect))
+
+    def pairwise(self, cause: str, effect: str, given: Sequence[str] = ()) -> Answer:
+        """Fails when the ratio, in standard errors, favours the cause."""
         z = rounded(likelihood_ratio(*self._residuals([cause, effect], given)).z)
-        threshold = -float(ndtri(self._evidence.alpha / 2)) if decisively else 0.0
+        threshold = rounded(-ndtri(self._evidence.alpha))
         return Answer(
             "fails" if z > threshold else "holds",
             z,

@@ -7,7 +7,11 @@ approximation of Hyvärinen (1998) stands in.
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
+from heapq import heappop, heappush
+from math import hypot, sqrt
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +21,6 @@ from latentry.engine.tables.dataset import Array
 
 EVEN_WEIGHT, ODD_WEIGHT = 79.047, 7.4129
 GAUSSIAN_LOG_COSH = 0.37457
-SMALLEST_VARIANCE = 1e-10
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,18 +60,43 @@ def negentropy(signals: NDArray[np.floating]) -> Array:
     return value
 
 
-def likelihood_ratios(signals: Array) -> Array:
-    """The ratio of every pair of standardised signals, with the cause first."""
+def likeliest_roots(signals: Array, faint: float) -> Iterator[tuple[int, float]]:
+    """Standardised signals by the norm of the ratios against their being the cause, least first.
+
+    Pairs with a correlation under `faint` carry only noise, and are left out. A norm can only grow
+    with each pair, so a best-first search ranks the first few after a small part of all the pairs.
+    """
     correlation = signals @ signals.T / signals.shape[1]
+    closeness = np.abs(correlation) * (1 - np.eye(len(signals)))
+    partners = [[k for k in np.argsort(row).tolist() if row[k] > faint] for row in closeness]
+
     # Single precision is several times as fast, and errs far less than any sample does.
-    scales = np.maximum(1 - correlation**2, SMALLEST_VARIANCE) ** -0.5
-    fit: Array = np.empty_like(correlation)
-    for cause, signal in enumerate(signals):
-        for effect, other in enumerate(signals):
-            noise = (other - correlation[cause, effect] * signal) * scales[cause, effect]
-            fit[cause, effect] = negentropy(noise.astype(np.float32))
-    fit += negentropy(signals)[:, None]
-    return fit - fit.T
+    single = signals.astype(np.float32)
+    own = [negentropy(signal) for signal in single]
+
+    @cache
+    def fit(cause: int, effect: int) -> float:
+        slope = float(correlation[cause, effect])
+        noise = (single[effect] - slope * single[cause]) / sqrt(1 - slope**2)
+        return float(own[cause] + negentropy(noise))
+
+    queue = [(0.0, k) for k in range(len(signals))]
+    while queue:
+        against, k = heappop(queue)
+        if partners[k]:
+            other = partners[k].pop()
+            heappush(queue, (hypot(against, min(fit(k, other) - fit(other, k), 0)), k))
+        else:
+            yield k, against
+
+
+def non_gaussianity(cause: Array, effect: Array) -> float:
+    """Of a model's two noises. If both are Gaussian, it is a chi-square on four degrees."""
+    return float(2 * len(cause) * negentropy(noises_of(cause, effect)).sum())
+
+
+def noises_of(cause: Array, effect: Array) -> Array:
+    return np.array([cause, standardised(effect - np.mean(cause * effect) * cause)])
 
 
 def likelihood_ratio(x: Array, y: Array) -> Ratio:
@@ -79,7 +107,7 @@ def likelihood_ratio(x: Array, y: Array) -> Ratio:
 
 def model_fit(cause: Array, effect: Array) -> tuple[float, Array]:
     """The negentropy of a model's two noises, and each row's influence on it."""
-    noises = np.array([cause, standardised(effect - np.mean(cause * effect) * cause)])
+    noises = noises_of(cause, effect)
     even, odd = contrasts(noises)
     on_even = 2 * EVEN_WEIGHT * even.mean(axis=1, keepdims=True)
     on_odd = 2 * ODD_WEIGHT * odd.mean(axis=1, keepdims=True)

@@ -3,8 +3,8 @@ id = "lingam-direct"
 cites = "Hyvarinen and Smith (2013)"
 beyond_paper = true
 stage = "lingam-direct"
-says = """An edge points along the causal order when the likelihood ratio decisively agrees, given
-the earlier neighbours of both its ends, or of the earlier end alone."""
+says = """An edge points along the causal order when one of its ends has non-Gaussian noise and the
+likelihood ratio agrees, given the earlier neighbours of both ends or of the first alone."""
 departure = "An order that the data does not support directs nothing."
 */
 MATCH (placed:Fact {run: $run, kind: 'placed', live: true})
@@ -13,10 +13,12 @@ WHERE a.id IN placed.args
 MATCH (first:Fact {run: $run, kind: 'placed', live: true})
 WHERE first.args[0] = a.id
 WITH placed, a, e, b,
-     [(a)-[:ADJACENT]-(c) WHERE c.id IN first.args | c.id] AS before_a,
-     [(b)-[:ADJACENT]-(c) WHERE c.id IN placed.args AND c.id <> a.id | c.id] AS before_b
-UNWIND [before_a, before_a + [c IN before_b WHERE NOT c IN before_a]] AS given
+     [(a)-[:CAUSES|ADJACENT]-(c) WHERE c.id IN first.args | c.id] AS before_a,
+     [(b)-[:CAUSES|ADJACENT]-(c) WHERE c.id IN placed.args AND c.id <> a.id | c.id] AS before_b
+WITH placed, a, e, b,
+     before_a + [c IN before_b WHERE $given = 'both ends' AND NOT c IN before_a] AS given
 RETURN [['arrow', a.id, b.id]] AS conclude,
        [e.fact] AS withdraw,
        [e.fact, placed.key] AS premises,
-       [{test: 'pairwise', cause: a.id, effect: b.id, given: given}] AS fails
+       [{test: 'gaussian', cause: a.id, effect: b.id, given: given},
+        {test: 'pairwise', cause: a.id, effect: b.id, given: given}] AS fails

@@ -3,9 +3,10 @@ id = "lingam-no-cycle"
 cites = "Meek (1995), rule 2"
 beyond_paper = true
 stage = "lingam-follow"
+ties = "block"
 says = "If a causes b and b causes c, then an edge between a and c points to c."
 */
 MATCH (a:Variable {run: $run})-[e:ADJACENT]-(c)
 MATCH (a)-[first:CAUSES]->()-[second:CAUSES]->(c)
 RETURN [['arrow', a.id, c.id]] AS conclude, [e.fact] AS withdraw,
-       [e.fact, first.fact, second.fact] AS premises
+       [e.fact, first.fact, second.fact] AS premises, [e.fact] AS claims
