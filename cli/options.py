@@ -37,6 +37,9 @@ Missing = Annotated[
 ]
 Without = Annotated[list[str] | None, Option(metavar="RULE", help="Run without these rules.")]
 Alpha = Annotated[float | None, Option(help="The level of the tests. The default suits most data.")]
+RuleTimeout = Annotated[
+    float | None, Option(metavar="SECONDS", help="The time allowed to one rule's query.")
+]
 RuleFolder = Annotated[
     Path | None, Option("--rules", metavar="DIR", help="Rule files to add, or to replace ours.")
 ]

@@ -113,10 +113,8 @@ class Result:
 
         if table is None and not self.run.source:
             raise InputError("this run's data did not come from a file: give the table to score")
-        codes = self.run.settings.get("missing") if missing is None else missing
-        return factor_scores(
-            self.record, self.run.source if table is None else table, missing=codes
-        )
+        source = self.run.source if table is None else table
+        return factor_scores(self.record, source, missing=missing)
 
     def to_networkx(self) -> nx.DiGraph:
         """An undirected edge is an arc each way, both with `directed=False`."""

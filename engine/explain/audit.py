@@ -35,6 +35,7 @@ class Claim(NamedTuple):
 class Audit:
     def __init__(self, record: Record) -> None:
         self.names = record.withdrawn | {v.id: v.name for v in record.variables}
+        self._places = {variable: k for k, variable in enumerate(self.names)}
         self.facts = {fact.key: fact for fact in record.facts}
         self.firings = {firing.id: firing for firing in record.firings}
         self._tests = {test.id: test for test in record.tests}
@@ -102,7 +103,7 @@ class Audit:
             Check(
                 *(test.text, test.verdict, needed, test.p_value, test.threshold),
                 *(test.statistic, test.df, test.tolerance),
-                tuple(self.names.get(column, column) for column in test.columns),
+                tuple(self.names[v] for v in sorted(test.columns, key=self._places.__getitem__)),
                 test.note,
             )
             for test in (self._tests[number] for number in numbers)
@@ -116,14 +117,11 @@ class Audit:
             added, removed = (facts[0], []) if facts[0] else facts
         directed = {frozenset(fact.args) for fact in added if fact.kind == "arrow"}
         removed = [fact for fact in removed if frozenset(fact.args) not in directed]
-        verbs = ("conclude", "withdraw") if firing.blocked else ("concluded", "withdrew")
-        effect = ", and ".join(
-            f"{verb} {listed([f'“{fact.text}”' for fact in part], most=4)}"
-            for verb, part in zip(verbs, (added, removed), strict=True)
+        effect = "; ".join(
+            f"{'not ' if firing.blocked else ''}{verb}: {listed([f'“{f.text}”' for f in part], 4)}"
+            for verb, part in (("concluded", added), ("withdrawn", removed))
             if part
         )
-        if not firing.blocked:
-            return effect
-        tied = firing.blocked == "conflict" and firing.lost_to is None
-        obstacle = "it tied with a rival" if tied else _OBSTACLES[firing.blocked]
-        return f"blocked, as {obstacle}: a proposal to {effect}"
+        if firing.blocked == "conflict" and firing.lost_to is None:
+            return f"{effect} (it tied with a rival)"
+        return f"{effect} ({_OBSTACLES[firing.blocked]})" if firing.blocked else effect

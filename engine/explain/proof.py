@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import textwrap
 from collections import deque
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
-from latentry.engine.explain.text import counted, printable
+from latentry.engine.explain.text import counted, p_value, printable
 from latentry.store.record import Verdict
 
 SCREEN_LINES, WIDTH = 36, 100
@@ -39,7 +39,7 @@ class Check:
     def figures(self) -> str:
         parts = []
         if self.p_value is not None:
-            parts.append("p < 1e-300" if self.p_value < 1e-300 else f"p = {self.p_value:.3g}")
+            parts.append(p_value(self.p_value))
         if self.statistic is not None:
             degrees = f" on {self.df:.4g} df" if self.df else ""
             parts.append(f"statistic {self.statistic:.2f}{degrees}")
@@ -63,6 +63,10 @@ class ProofStep:
     says: str = ""
     tests: tuple[Check, ...] = ()
     because: tuple[str, ...] = ()  # ids of steps
+
+    @property
+    def is_evidence(self) -> bool:
+        return bool(self.tests) or self.status == "assumed"
 
     @property
     def source(self) -> str:
@@ -94,28 +98,30 @@ class Explanation:
         return self.text()
 
     def _screenful(self, width: int) -> set[str]:
-        shown, tested = set(self.roots[:1]), False
-        for trail in self._trails():
-            if tested and len(self._lines(shown | trail, width)) > SCREEN_LINES - 2:
+        """The first root's nearest evidence and a p-value always show, however long the way."""
+        own = (trail for step, trail in self._trails(self.roots[:1]) if step.is_evidence)
+        trails = self._trails(self.roots)
+        tested = (trail for step, trail in trails if any(t.p_value is not None for t in step.tests))
+        shown = next(own, set(self.roots[:1])) | next(tested, set())
+        for _, trail in trails:
+            if len(self._lines(shown | trail, width)) > SCREEN_LINES - 2:
                 break
             shown |= trail
-            tested = any(t.p_value is not None for k in shown for t in self.steps[k].tests)
-            tested = tested or len(shown) > SCREEN_LINES
         return shown
 
-    def _trails(self) -> Iterator[set[str]]:
-        """The steps from a root to each piece of evidence, nearest first, and assumptions early."""
-        trails = {root: {root} for root in self.roots}
+    def _trails(self, roots: Iterable[str]) -> list[tuple[ProofStep, set[str]]]:
+        """Roots and evidence, each with the way to it: nearest first, and assumptions early."""
+        trails = {root: {root} for root in roots}
         frontier, evidence = deque(trails), []
         while frontier:
             step = self.steps[frontier.popleft()]
-            if step.tests or step.status == "assumed" or step.id in self.roots:
+            if step.is_evidence or step.id in self.roots:
                 evidence.append(step)
             for premise in (k for k in step.because if k not in trails):
                 trails[premise] = trails[step.id] | {premise}
                 frontier.append(premise)
         evidence.sort(key=lambda step: len(trails[step.id]) - 2 * (step.status == "assumed"))
-        return (trails[step.id] for step in evidence)
+        return [(step, trails[step.id]) for step in evidence]
 
     def _lines(self, shown: Collection[str], width: int) -> list[str]:
         def wrapped(text: str, first: str = "", rest: str = "") -> list[str]:

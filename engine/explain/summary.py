@@ -12,6 +12,7 @@ from latentry.engine.explain.text import Table, counted, decimal, edge_text, lis
 from latentry.store.record import Edge, Fit, Record
 
 EDGE_HEADER = ("Estimate", "Std.Err", "Residual", "Edge recurs", "Arrow recurs", "Rule")
+_UNDIRECTED = "Undirected (fitted in the order shown, which is arbitrary)"
 
 
 def summary_data(record: Record) -> dict[str, Any]:
@@ -81,7 +82,7 @@ def findings(record: Record) -> list[Table]:
     return [
         fit_table({"": record.fit}),
         Table("Latents", header, latents).without_empty_columns(),
-        Table("Undirected", (), [[f"{listed(e)}: {why}"] for why, e in undirected.items()]),
+        Table(_UNDIRECTED, (), [[f"{listed(e)}: {why}"] for why, e in undirected.items()]),
         Table("Unplaced", (), [[f"{', '.join(names)}: {why}"] for why, names in unplaced.items()]),
         Table("Notes", (), [[note] for note in record.run.notes]),
     ]

@@ -25,6 +25,10 @@ def decimal(value: float | None) -> str:
     return "" if value is None else f"{value:.3f}"
 
 
+def p_value(value: float) -> str:
+    return "p < 1e-300" if value < 1e-300 else f"p = {value:.3g}"
+
+
 def percent(share: float | None) -> str:
     return "" if share is None else f"{share:.0%}"
 

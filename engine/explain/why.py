@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from itertools import takewhile
 
 from latentry.engine.explain.audit import LINKS, Audit, Claim
 from latentry.engine.explain.proof import Explanation
@@ -80,7 +81,11 @@ class Explainer:
         links = [fact for fact in facts if fact.kind in LINKS]
         support = self.audit.support(edge.fact)
         rivals = self._refusals(fact for fact in links if fact.key != edge.fact)
-        survived = _latest(f for f in self.audit.withdrawing[edge.fact] if f.blocked)
+        survived = _latest(
+            firing
+            for firing in self.audit.withdrawing[edge.fact]
+            if firing.blocked and self._is_aimed_at(firing, links)
+        )
         if not edge.directed:
             text += f" has no direction: {edge.reason or 'no rule directed it'}."
         elif asked_from == edge.target:
@@ -89,24 +94,25 @@ class Explainer:
             text += f" was drawn by {edge.rule}."
             rivals = []
         # One refusal for each direction says why; the others repeat it.
-        return text, [support, *rivals[:2], *self._stated(facts), *survived, *rivals[2:]]
+        return text, [support, *self._stated(facts), *survived[:1], *rivals[:2], *survived, *rivals]
+
+    def _is_aimed_at(self, firing: Firing, links: list[Fact]) -> bool:
+        """Whether it would remove the edge alone, and not just direct it."""
+        return len(firing.withdraws) == 1 and not any(f.key in firing.concludes for f in links)
 
     def _no_edge(self, a: str, b: str) -> Answer:
         text, audit = f"{a} and {b} have no edge", self.audit
         facts = audit.about(self._ids[a], self._ids[b]) if {a, b} <= self._ids.keys() else []
         links = [fact for fact in facts if fact.kind in LINKS]
         claims = self._withdrawals(links)
-        separated = [
-            f
-            for f in facts
-            if f.kind == "separated" and f.live and f.args[:2] in _ends(self._ids, a, b)
-        ]
-        if claims:
-            text += f": {audit.firings[claims[0].firing or 0].rule} withdrew it"
+        ends = {self._ids.get(a), self._ids.get(b)}
+        separated = [f for f in facts if f.kind == "separated" and f.live and {*f.args[:2]} == ends]
+        if separated:
+            text += f": it was not rejected that {separated[0].text}"
+        elif claims:
+            text += ": one was drawn, and later withdrawn"
         elif self._refusals(links):
             text += ": a proposal to draw one was blocked"
-        elif separated:
-            text += f": it was not rejected that {separated[0].text}"
         withdrew = {claim.firing for claim in claims}
         claims += [c for f in separated if (c := audit.support(f.key)).firing not in withdrew]
         claims += self._refusals(links) + self._stated(facts) + self._refusals(facts)[:2]
@@ -129,17 +135,20 @@ class Explainer:
         return [Claim(max(applied))] if applied else []
 
     def _refusals(self, facts: Iterable[Fact]) -> list[Claim]:
-        """Blocked proposals to conclude any of these."""
-        return _latest(f for x in facts for f in self.audit.concluding[x.key] if f.blocked)
+        """Blocked proposals to conclude any of these, since it was last concluded.
+
+        A working fact that only lost a conflict was overtaken, and not refused.
+        """
+        refusals: list[Firing] = []
+        for fact in facts:
+            blocked = takewhile(lambda f: f.blocked, reversed(self.audit.concluding[fact.key]))
+            refusals += (f for f in blocked if f.blocked != "conflict" or fact.kind in LINKS)
+        return _latest(refusals)
 
     def _stated(self, facts: Iterable[Fact]) -> list[Claim]:
         """Background knowledge, and the prohibitions that follow from it."""
         stated = (f for f in facts if f.origin == "assumed" or f.kind in ("forbidden", "unlinked"))
         return [self.audit.support(fact.key) for fact in stated if fact.live]
-
-
-def _ends(ids: dict[str, str], a: str, b: str) -> list[tuple[str, str]]:
-    return [(ids[a], ids[b]), (ids[b], ids[a])]
 
 
 def _latest(blocked: Iterable[Firing]) -> list[Claim]:

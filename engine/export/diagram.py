@@ -2,6 +2,11 @@
 
 from __future__ import annotations
 
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import pairwise
+
 from latentry.engine.explain.structure import Structure
 from latentry.engine.explain.text import printable
 from latentry.engine.export.identifiers import identifiers
@@ -41,14 +46,37 @@ def to_dot(record: Record) -> str:
         if not edge.directed:
             attributes.append(_UNDIRECTED)
         lines.append(f'"{safe[edge.source]}" -> "{safe[edge.target]}" [{", ".join(attributes)}]')
+    among_latents = (edge for edge in record.edges if structure.variables[edge.target].latent)
+    if not wide and not any(map(structure.descends, among_latents)):  # so that none looks senior
+        lines.append("{rank=same" + "".join(f'; "{safe[v]}"' for v in structure.latents) + "}")
     return "digraph latentry {\n" + "".join(f"  {line};\n" for line in lines) + "}\n"
+
+
+@contextmanager
+def _hushed() -> Iterator[None]:
+    """Graphviz's bundled font library prints complaints about newer systems' font settings."""
+    standard_error, nowhere = os.dup(2), os.open(os.devnull, os.O_WRONLY)
+    try:
+        os.dup2(nowhere, 2)
+        yield
+    finally:
+        os.dup2(standard_error, 2)
+        os.close(standard_error)
+        os.close(nowhere)
 
 
 def _draw(record: Record, image_format: str, options: str = "") -> bytes:
     import pygraphviz
 
     graph = pygraphviz.AGraph(string=to_dot(record))
-    image: bytes = graph.draw(format=image_format, prog="dot", args=options)
+    structure = Structure(record)
+    safe = identifiers(structure.placed)
+    for latent in structure.latents:  # unseen edges keep its own columns in the table's order
+        own = [safe[v] for v in structure.indicators(latent) if len(structure.around[v]) == 1]
+        graph.add_subgraph(own, rank="same")
+        graph.add_edges_from(pairwise(own), style="invis")
+    with _hushed():
+        image: bytes = graph.draw(format=image_format, prog="dot", args=options)
     return image
 
 

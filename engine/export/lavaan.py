@@ -1,7 +1,12 @@
-"""The fitted model in lavaan's syntax."""
+"""The fitted model in lavaan's syntax.
+
+Given a vector of lines, as from `readLines`, lavaan 0.6 does not recognise comments. It skips those
+that come first and hold none of its operators, so all of ours are like that.
+"""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from latentry.engine.explain.structure import Structure
@@ -16,81 +21,68 @@ def to_lavaan(record: Record) -> str:
         raise InputError("this run found no edge, so there is no model to write for lavaan")
     structure = Structure(record)
     safe = identifiers([*structure.variables, *(column.name for column in record.unplaced)])
-    sections = [
-        _preface(record),
-        _renaming(structure, safe),
-        _undirected(record, safe),
-        _model(structure, safe),
-    ]
-    blocks = ("\n".join(map(printable, lines)) for lines in sections)
-    return "\n\n".join(filter(None, blocks)) + "\n"
+    undirected = (edge for edge in record.edges if not edge.directed)
+    labels = {edge: f"undirected{number}*" for number, edge in enumerate(undirected, 1)}
+    remarks = [*_remarks(record, bool(labels)), *_renaming(structure, safe)]
+    lines = [*(f"# {printable(line)}" for line in remarks), "", *_model(structure, safe, labels)]
+    return "\n".join(lines) + "\n"
 
 
-def _preface(record: Record) -> Iterator[str]:
-    yield f"# latentry run {record.run.id}"
-    yield '# In R: lavaan::sem(readLines("THIS FILE"), data)'
+def _remarks(record: Record, undirected: bool) -> Iterator[str]:
+    yield f'The model of latentry run "{record.run.id}", for sem() or cfa().'
     if fit := record.fit:
-        yield f"# latentry's chi-square is {fit.chi_square:.3f} on {fit.df} df."
-        yield "# lavaan's is the same if the data are continuous and complete."
+        yield f"On continuous, complete data its chi-square is {fit.chi_square:.3f} on {fit.df} df."
+    yield "Covariances that lavaan would free, but that have no edge, are fixed at 0."
     if record.unplaced:
-        yield "# Unplaced columns are outside the model."
+        yield "Unplaced columns are outside the model."
+    if undirected:
+        yield "Paths labelled undirected1, undirected2 and so on have NO KNOWN DIRECTION."
+        yield "A fit needs an order, and theirs is arbitrary. Do not read it as cause and effect."
 
 
 def _renaming(structure: Structure, safe: dict[str, str]) -> Iterator[str]:
     renamed = [name for name in structure.placed if safe[name] != name]
     if renamed:
-        yield "# lavaan cannot read some names. Read the data with check.names = FALSE, then run:"
+        yield "lavaan cannot read some names. Read the data with check.names = FALSE, then run"
     for name in renamed:
-        quoted = '"' + name.replace("\\", "\\\\").replace('"', '\\"') + '"'
+        escaped = re.sub(
+            r'[\0-\x1f\x7f-\x9f"\\~˜<>:;|%]|=(?==)', lambda found: f"\\u{ord(found[0]):04x}", name
+        )
         if structure.variables[name].latent:
-            yield f"# (The latent {quoted} is called {safe[name]} here.)"
+            yield f'  # The latent "{escaped}" is called "{safe[name]}" here.'
         else:
-            yield f'#   names(data)[names(data) == {quoted}] <- "{safe[name]}"'
+            yield f'  names(data)[match("{escaped}", names(data))] = "{safe[name]}"'
 
 
-def _undirected(record: Record, safe: dict[str, str]) -> Iterator[str]:
-    undirected = [edge for edge in record.edges if not edge.directed]
-    if undirected:
-        yield "# These edges are UNDIRECTED. A fit needs an order, and the one below is arbitrary:"
-        yield "# do not read it as cause and effect."
-    for edge in undirected:
-        yield f"#   {safe[edge.source]} -- {safe[edge.target]}"
+def _model(structure: Structure, safe: dict[str, str], labels: dict[Edge, str]) -> Iterator[str]:
+    def terms(edges: list[Edge], beside: str) -> str:
+        ends = (edge.source if edge.target == beside else edge.target for edge in edges)
+        return " + ".join(labels.get(e, "") + safe[end] for e, end in zip(edges, ends, strict=True))
 
-
-def _model(structure: Structure, safe: dict[str, str]) -> Iterator[str]:
+    # A unit variance sets the scale, as lavaan often fails to converge with a fixed loading.
+    # But a variance that we estimate below zero has to stay free.
+    scaled = [name for name in structure.latents if (structure.variables[name].residual or 0) >= 0]
     loadings = {latent: _loadings(structure, latent) for latent in structure.latents}
     for latent, edges in loadings.items():
-        yield f"{safe[latent]} =~ {' + '.join(safe[edge.target] for edge in edges) or 0}"
-        if len(edges) == 1:
-            only = safe[edges[0].target]
-            yield f"{only} ~~ NA*{only}  # lavaan would fix a lone indicator's residual at zero"
+        first = f"{'NA' if latent in scaled else 1}*{safe[edges[0].target]}" if edges else "0"
+        # A term takes one modifier, so a labelled first loading is written twice.
+        others = edges if edges and edges[0] in labels else edges[1:]
+        yield f"{safe[latent]} =~ {' + '.join(filter(None, [first, terms(others, latent)]))}"
+        if len(edges) == 1:  # lavaan would fix a lone indicator's residual at zero
+            yield "{0} ~~ NA*{0}".format(safe[edges[0].target])
     loaded = {edge for edges in loadings.values() for edge in edges}
-    paths = {
-        name: [e for e in structure.incoming(name) if e not in loaded] for name in structure.placed
-    }
-    for name, edges in paths.items():
-        if edges:
-            remark = (
-                "" if all(edge.directed for edge in edges) else "  # arbitrary order: see above"
-            )
-            yield f"{safe[name]} ~ {' + '.join(safe[edge.source] for edge in edges)}{remark}"
+    paths = {v: [e for e in structure.incoming(v) if e not in loaded] for v in structure.placed}
+    yield from (f"{safe[name]} ~ {terms(edges, name)}" for name, edges in paths.items() if edges)
+    yield from (f"{safe[latent]} ~~ 1*{safe[latent]}" for latent in scaled)
     predictors = {edge.source for edges in paths.values() for edge in edges}
     exogenous = [safe[name] for name in structure.placed if not structure.incoming(name)]
     outcomes = [safe[name] for name, edges in paths.items() if edges and name not in predictors]
-    if len(exogenous) > 1 or len(outcomes) > 1:
-        yield "# No edge means no covariance, though lavaan would free these by default."
     for group in (exogenous, outcomes):
         for k, name in enumerate(group[:-1], 1):
             yield f"{name} ~~ {' + '.join(f'0*{other}' for other in group[k:])}"
 
 
 def _loadings(structure: Structure, latent: str) -> list[Edge]:
-    """Its columns, or else its latents. The first sets the scale, so it is a strong, pure one."""
-    edges = [structure.around[latent][name] for name in structure.indicators(latent)]
-    edges = edges or structure.outgoing(latent)
-    marker = max(
-        edges,
-        key=lambda edge: abs(edge.estimate or 0) / len(structure.incoming(edge.target)),
-        default=None,
-    )
-    return sorted(edges, key=lambda edge: edge is not marker)
+    """To its columns or, if it has none, to its latents."""
+    to_columns = [structure.around[latent][name] for name in structure.indicators(latent)]
+    return to_columns or structure.outgoing(latent)

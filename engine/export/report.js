@@ -19,21 +19,21 @@ function add(parent, tag, attributes = {}, text = "") {
 
 // Proofs
 
-function addStep(parent, id, opened) {
+function addStep(parent, id, opened, rulesAbove = []) {
   const step = data.steps[id];
   const details = add(parent, "details", { class: step.rule ? step.status : `${step.status} leaf` });
   add(add(details, "summary", {}, step.text), "span", { class: "source" }, step.source);
   const fill = () => {
     if (details.children.length > 1 || !step.rule) return;
     const body = add(details, "div");
-    add(body, "p", { class: "says" }, data.says[step.rule]);
+    if (!rulesAbove.includes(step.rule)) add(body, "p", { class: "says" }, data.says[step.rule]);
     for (const [outcome, claim, figures] of step.tests) {
       const test = add(body, "div", { class: outcome.startsWith("✓") ? "test" : "test against" });
       add(test, "b", {}, `${outcome}: `);
       add(test, "span", {}, claim);
       add(test, "div", { class: "figures" }, figures);
     }
-    for (const premise of step.because) addStep(body, premise, opened);
+    for (const premise of step.because) addStep(body, premise, opened, [...rulesAbove, step.rule]);
   };
   details.addEventListener("toggle", fill);
   if (opened.delete(id)) {

@@ -38,7 +38,7 @@ def to_html(record: Record) -> str:
     return Template(page).substitute(
         run=_text(record.run.id),
         heading="".join(f"<p>{_text(line)}</p>" for line in heading(record)),
-        notes="".join(f'<p class="note">{_text(note)}</p>' for note in record.run.notes),
+        notes="".join(f"<p>{_text(note)}</p>" for note in record.run.notes),
         diagram=svg[svg.index("<svg") :],
         tables="\n".join(tables),
         data=json.dumps(_data(record), separators=(",", ":")).replace("<", "\\u003c"),

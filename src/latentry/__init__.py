@@ -18,8 +18,9 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from latentry.engine.discovery import discover, lingam
+    from latentry.engine.discovery import discover
     from latentry.engine.explain.catalogue import list_rules
+    from latentry.engine.lingam import lingam
     from latentry.engine.pair import pair
     from latentry.engine.result import Result
     from latentry.engine.simulation import simulate
@@ -32,7 +33,7 @@ else:
         "Result": "engine.result",
         "delete_run": "engine.stored",
         "discover": "engine.discovery",
-        "lingam": "engine.discovery",
+        "lingam": "engine.lingam",
         "list_rules": "engine.explain.catalogue",
         "open_run": "engine.stored",
         "pair": "engine.pair",

@@ -1,0 +1,182 @@
+import json
+import os
+import re
+import shutil
+import subprocess
+from urllib.parse import unquote
+from xml.etree import ElementTree
+
+import networkx as nx
+import pygraphviz
+import pytest
+from finished_runs import (
+    AWKWARD,
+    awkward_table,
+    has_control_characters,
+    lingam_table,
+    run,
+    school_table,
+    table,
+)
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from latentry.engine.explain.text import printable
+from latentry.engine.export.files import whole_file
+from latentry.engine.export.formats import FORMATS
+from latentry.engine.export.identifiers import identifiers
+from latentry.errors import InputError
+from latentry.store.connect import open_store
+
+FIT_IN_R = """
+suppressMessages(library(lavaan))
+for (name in commandArgs(TRUE)) {
+  data <- read.csv(paste0(name, ".csv"), check.names = FALSE, encoding = "UTF-8")
+  model <- readLines(paste0(name, ".lav"), encoding = "UTF-8")
+  eval(parse(text = sub("^#", "", grep("^#   names[(]", model, value = TRUE))))
+  for (fit in list(sem(model, data), cfa(paste(model, collapse = "\\n"), data))) {
+    cat(name, sprintf("%.6f", fitMeasures(fit, c("chisq", "df"))), "\\n")
+  }
+}
+"""
+
+
+def edges_of(result, spell=str):
+    return {(spell(edge.source), spell(edge.target), edge.directed) for edge in result.edges}
+
+
+def test_lavaan_fits_the_export_unedited_with_our_chi_square(tmp_path):
+    probe = ["Rscript", "-e", "library(lavaan)"]
+    if not shutil.which("Rscript") or subprocess.run(probe, capture_output=True).returncode:
+        pytest.skip("needs R and lavaan")
+    tables = {"school": school_table(), "awkward": awkward_table(), "lingam": lingam_table()}
+    tables |= {name: table(name) for name in ("hierarchy", "collider", "islands")}
+    for name, data in tables.items():
+        data.to_csv(tmp_path / f"{name}.csv", index=False)
+        run(name).export("lavaan", tmp_path / f"{name}.lav")
+    (tmp_path / "fit.R").write_text(FIT_IN_R)
+    fitted = subprocess.run(
+        ["Rscript", "fit.R", *tables],
+        cwd=tmp_path,
+        env=os.environ | {"LC_ALL": "C.UTF-8"},
+        capture_output=True,
+        text=True,
+    )
+    lines = [line.split() for line in fitted.stdout.splitlines()]
+    assert len(lines) == 2 * len(tables), fitted.stderr
+    for name, chi_square, df in lines:
+        if name == "lingam":  # it has no fit of its own, but its 4 columns have 3 edges
+            assert float(df) == 3
+            continue
+        assert float(df) == run(name).fit.df, name
+        assert float(chi_square) == pytest.approx(run(name).fit.chi_square, abs=0.01), name
+
+
+def test_lavaan_says_which_edges_have_an_arbitrary_order():
+    result = run("school")
+    text = result.export("lavaan")
+    undirected = [edge for edge in result.edges if not edge.directed]
+    assert undirected
+    assert "arbitrary" in text
+    assert len(set(re.findall(r"undirected\d\*", text))) == len(undirected)
+    for edge in undirected:
+        assert re.search(rf"^{edge.target} ~ .*undirected\d\*{edge.source}", text, re.MULTILINE)
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.lists(st.text("a.1 _X日", min_size=1, max_size=3) | st.just("if"), unique=True))
+def test_stand_in_names_are_distinct_and_keep_those_that_are_valid(names):
+    found = identifiers(names)
+    valid = re.compile(r"(?!if$)[A-Za-z][A-Za-z0-9._]*").fullmatch
+    assert len(set(found.values())) == len(names)
+    assert all(valid(new) and (new == name or not valid(name)) for name, new in found.items())
+
+
+def test_pictures_show_names_as_text_and_no_head_on_an_undirected_edge(capfd):
+    result = run("awkward")
+    svg = ElementTree.fromstring(result.export("svg"))
+    assert {text.text for text in svg.findall(".//{*}text")} >= set(map(printable, AWKWARD))
+    for number, edge in enumerate(result.edges):
+        head = svg.find(f".//{{*}}g[@id='e{number}']/{{*}}polygon")
+        assert (head is not None) == edge.directed
+    assert result.export("png").startswith(b"\x89PNG")
+    assert result._repr_svg_() == result.export("svg")
+    assert capfd.readouterr() == ("", "")
+
+
+def test_dot_has_exactly_the_edges():
+    graph = pygraphviz.AGraph(string=run("hierarchy").export("dot"))
+    assert {(*e, e.attr["dir"] != "none") for e in graph.edges()} == edges_of(run("hierarchy"))
+
+
+def test_networkx_and_graphml_have_an_undirected_edge_both_ways():
+    result = run("awkward")
+    parsed = nx.parse_graphml(result.export("graphml"))
+    for graph, spell in ((result.to_networkx(), str), (parsed, printable)):
+        edges = edges_of(result, spell)
+        mirrored = {(b, a, False) for a, b, directed in edges if not directed}
+        assert mirrored
+        assert set(graph.edges(data="directed")) == edges | mirrored
+        assert dict(graph.nodes(data="latent")) == {
+            spell(v.name): v.latent for v in result.variables
+        }
+
+
+def test_tetrad_text_reads_back():
+    result = run("awkward")
+    _, nodes, _, _, *lines = result.export("tetrad").splitlines()
+    assert [*map(unquote, nodes.split(";"))] == [variable.name for variable in result.variables]
+    edges = {(unquote(a), unquote(b), mark == "-->") for _, a, mark, b in map(str.split, lines)}
+    assert edges == edges_of(result)
+
+
+def test_cypher_rebuilds_the_graph(db):
+    result = run("awkward")
+    with open_store(db, create=True) as store:
+        store.write((result.export("cypher"), {}))
+        rows = store.query(
+            "MATCH (a:Variable {from_run: $id})-[e]->(b) RETURN a.name, b.name, type(e) = 'CAUSES'",
+            {"id": result.run.id},
+        )
+    assert {tuple(row.values()) for row in rows} == edges_of(result)
+
+
+def test_json_and_tables_hold_the_estimates():
+    result = run("awkward")
+    estimates = [edge.estimate for edge in result.edges]
+    assert [edge["estimate"] for edge in json.loads(result.export("json"))["edges"]] == estimates
+    assert result.edge_table()["estimate"].tolist() == estimates
+    assert result.variable_table().query("latent")["reliability"].between(0.5, 1).sum() == 3
+
+
+@pytest.mark.parametrize("name", sorted(FORMATS.keys() - {"png"}))
+def test_no_format_can_drive_the_terminal(name):
+    assert not has_control_characters(run("awkward").export(name))
+
+
+def test_a_run_without_edges_exports_all_but_a_model():
+    result = run("no-latents")
+    assert all(result.export(name) for name in FORMATS.keys() - {"lavaan"})
+    with pytest.raises(InputError, match="no edge"):
+        result.export("lavaan")
+
+
+def test_an_interrupted_write_leaves_the_old_file_and_nothing_else(tmp_path):
+    path = tmp_path / "model.svg"
+    path.write_text("old")
+    with pytest.raises(KeyboardInterrupt), whole_file(path) as stream:
+        stream.write(b"half")
+        stream.flush()
+        assert path.read_text() == "old"
+        raise KeyboardInterrupt
+    assert [(each, each.read_text()) for each in tmp_path.iterdir()] == [(path, "old")]
+
+
+def test_writing_over_a_file_keeps_its_mode_and_links(tmp_path):
+    path, link = tmp_path / "private.dot", tmp_path / "link.dot"
+    path.touch(0o600)
+    link.symlink_to(path)
+    text = run("school").export(path=link)
+    assert path.read_text() == text
+    assert link.is_symlink()
+    assert path.stat().st_mode & 0o777 == 0o600
