@@ -46,7 +46,6 @@ def read_delimited(path: Path) -> tuple[pd.DataFrame, tuple[str, ...]]:
                 names=range(width),
                 index_col=False,
                 skiprows=layout.start,
-                skip_blank_lines=False,
                 skipinitialspace=True,
             )
         except pd.errors.ParserWarning:
@@ -87,13 +86,13 @@ def _count_numbers(lines: Sequence[str], separator: str) -> int:
 
 
 def _decimal_mark(rows: Sequence[Sequence[str]], separator: str) -> str:
-    """The mark that most numbers can only be using for their fractions."""
+    """The mark that most numbers use for fractions. Semicolons are a sign of decimal commas."""
     votes = {".": 0, ",": 0}
     unclear = []
     for cell in (cell for row in rows for cell in row):
         fraction = _FRACTION.search(cell)
         if fraction and is_number(cell) and cell.count(fraction[1]) == 1:
-            if not _EITHER_WAY.fullmatch(cell):
+            if not _EITHER_WAY.fullmatch(cell) or (fraction[1], separator) == (",", ";"):
                 votes[fraction[1]] += 1
             elif fraction[1] == "," or separator == ";":
                 unclear.append(cell)

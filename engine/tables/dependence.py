@@ -53,7 +53,7 @@ def derived_columns(
         kept[max(place for place, share in suspects if share <= least + 0.01 * abs(least))] = False
     weights = correlation[np.ix_(~kept, kept)] @ precision
     return {
-        names[column]: _reason(names[column], [names[k] for k in places], row, unexplained)
+        names[column]: _reason(names[column], [names[k] for k in places.tolist()], row, unexplained)
         for column, row in zip(np.flatnonzero(~kept).tolist(), weights, strict=True)
     }
 

@@ -33,16 +33,18 @@ class Layout:
         """Name the rows from `start` on, and cut the remarks and labelled totals below them."""
         body = body.set_axis(self.names, axis="columns")
         body.index += self.start + 1
-        end, cut = len(body), []
-        for row in body.tail(FOOT_ROWS).to_numpy(dtype=object)[::-1]:
-            cells = [text for cell in row[pd.notna(row)] if (text := str(cell).strip())]
+        cut: list[int] = []
+        for place in reversed(range(len(body))[-FOOT_ROWS:]):
+            cells = [text for cell in body.iloc[place].dropna() if (text := str(cell).strip())]
             if any(map(is_number, cells)) and not _is_summary(cells[0], body):
                 break
-            end -= 1
-            if cells:
-                cut.append(str(body.index[end]))
-        footer = f"Skipped remarks or totals below the table, in row {listing(cut[::-1])}."
-        return body.iloc[:end], (*self.notes, footer) if cut else self.notes
+            if any(cell.lower() not in BLANKS for cell in cells):
+                cut.insert(0, place)
+        if not cut:
+            return body, self.notes
+        rows = listing([str(row) for row in body.index[cut]])
+        note = f"Skipped remarks or totals below the table, in row {rows}."
+        return body.iloc[: cut[0]], (*self.notes, note)
 
 
 def is_number(cell: str) -> bool:

@@ -23,7 +23,7 @@ Contents = tuple[pd.DataFrame, tuple[str, ...]]
 
 @dataclass(frozen=True)
 class Table:
-    """Cells as they came. The index names rows in messages: for a text file, it is the line."""
+    """Cells as they came. The index names rows in messages, as a spreadsheet numbers them."""
 
     frame: pd.DataFrame
     source: str = ""
@@ -89,11 +89,13 @@ def _read_workbook(path: Path) -> Contents:
         sheets = openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets
         sheet = next((s for s in sheets if s.sheet_state == "visible"), sheets[0])
         sheet.reset_dimensions()  # the size that a sheet declares is often wrong
-        rows, width = [], 0
-        for row in sheet.iter_rows(values_only=True):
-            rows.append(row)
-            width = max(width, len(row))
-            check_cells(len(rows), width, MAX_SHEET_CELLS)
+        rows: list[tuple[object, ...]] = []
+        width = 0
+        for place, row in enumerate(sheet.iter_rows(values_only=True)):
+            if filled := [k for k, cell in enumerate(row) if cell is not None]:
+                rows += [()] * (place - len(rows)) + [row[: filled[-1] + 1]]
+                width = max(width, filled[-1] + 1)
+                check_cells(len(rows), width, MAX_SHEET_CELLS)
     head = [
         ["" if cell is None else str(cell).strip() for cell in row] + [""] * (width - len(row))
         for row in rows[:HEAD_ROWS]
