@@ -18,6 +18,8 @@ from latentry.engine.session import Session, canonical_order, checked, column_id
 from latentry.engine.tables.loading import load
 from latentry.store.record import Edge, Record, Unplaced, Variable
 
+UNSUPPORTED = "conflicting evidence: the likelihood ratio does not bear out the order"
+
 
 def lingam(
     table: Any,
@@ -57,12 +59,16 @@ def _with_findings(record: Record, oracles: Measured) -> Record:
     """Add the estimates, and say why an edge has no direction or a column no edge."""
     named = {variable.name: variable for variable in record.variables}
     place = {f.args[0]: len(f.args) for f in record.facts if f.live and f.kind == "placed"}
+    # The ratio is asked for only once a noise has proved non-Gaussian.
+    ratios = {test.id for test in record.tests if test.kind == "pairwise"}
+    doubted = {key for f in record.firings if ratios & set(f.fails) for key in f.withdraws}
     into: dict[Variable, list[Edge]] = defaultdict(list)
     for edge in record.edges:
         if not edge.directed:
             one, other = named[edge.source], named[edge.target]
             source, target = sorted((one, other), key=lambda v: place.get(v.id, 0))
-            reason = TOO_COARSE if one.ordinal or other.ordinal else "no usable non-Gaussianity"
+            reason = UNSUPPORTED if edge.fact in doubted else "no usable non-Gaussianity"
+            reason = TOO_COARSE if one.ordinal or other.ordinal else reason
             edge = replace(edge, source=source.name, target=target.name, reason=reason)
         into[named[edge.target]].append(edge)
     variables, edges = [], []

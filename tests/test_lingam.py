@@ -188,3 +188,10 @@ def test_a_run_is_stored_and_audited_alike_in_both_stores(db):
     )
     assert {row["arrow"] for row in stored} == set(arrows(result)) >= {"ab", "ac"}
     assert "lingam-direct" in str(result.why("a", "b"))
+
+
+def test_a_hidden_common_cause_of_equal_effect_gives_no_arrow():
+    table = simulate({"ab": 2, "ac": 2}, gaussian="bc")
+    (edge,) = lingam(table, exclude=["a"]).edges
+    assert not edge.directed
+    assert edge.reason.startswith("conflicting evidence")
