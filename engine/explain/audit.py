@@ -21,6 +21,11 @@ _OBSTACLES = {
 }
 
 
+def is_stated(fact: Fact) -> bool:
+    """Whether it is background knowledge, or a prohibition that follows from that."""
+    return fact.origin == "assumed" or fact.kind in ("forbidden", "unlinked")
+
+
 class Claim(NamedTuple):
     """A fact with the firing that concluded it, a fact with none, or a firing as a whole."""
 
@@ -86,7 +91,8 @@ class Audit:
         elif firing.blocked:
             beneath = []  # its premises held, so they are not why it was blocked
         else:
-            beneath = [self.support(key, firing.id) for key in dict.fromkeys(firing.premises)]
+            premises = sorted(firing.premises, key=lambda key: not is_stated(self.facts[key]))
+            beneath = [self.support(key, firing.id) for key in dict.fromkeys(premises)]
         rule = self._rules[firing.rule]
         step = ProofStep(
             claim.id,

@@ -15,10 +15,10 @@ _INTRODUCTION = """\
 
 Each rule is one Cypher file under `rules/`. They are listed by stage, in the order in which
 `rules/schedule.toml` first reaches them. `latentry rules ID` prints a rule's file, and
-`latentry discover --without ID` runs without it. Propositions and algorithms are those of Chen, Xie
-et al. (IJCAI 2023), unless another source is named.
+`--without ID` makes a run without it. Propositions and algorithms are those of Chen, Xie et al.
+(IJCAI 2023), unless another source is named.
 
-This page is generated: `latentry rules --markdown > docs/rules.md`."""
+This page is generated: `latentry rules --markdown` prints it."""
 
 
 def list_rules(folder: str | Path | None = None, only: str | None = None) -> list[RuleText]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from itertools import takewhile
 
-from latentry.engine.explain.audit import LINKS, Audit, Claim
+from latentry.engine.explain.audit import LINKS, Audit, Claim, is_stated
 from latentry.engine.explain.proof import Explanation
 from latentry.engine.explain.structure import Structure
 from latentry.engine.explain.text import edge_text, listed
@@ -146,9 +146,7 @@ class Explainer:
         return _latest(refusals)
 
     def _stated(self, facts: Iterable[Fact]) -> list[Claim]:
-        """Background knowledge, and the prohibitions that follow from it."""
-        stated = (f for f in facts if f.origin == "assumed" or f.kind in ("forbidden", "unlinked"))
-        return [self.audit.support(fact.key) for fact in stated if fact.live]
+        return [self.audit.support(fact.key) for fact in facts if fact.live and is_stated(fact)]
 
 
 def _latest(blocked: Iterable[Firing]) -> list[Claim]:

@@ -1,0 +1,98 @@
+"""Runs the docs' examples. `python tests/test_docs.py` rewrites what is generated in them."""
+
+import io
+import re
+import shlex
+import shutil
+import tempfile
+from contextlib import chdir, redirect_stdout
+from pathlib import Path
+
+import pytest
+from finished_runs import ROOT, run
+from typer.main import get_command
+
+import latentry
+from latentry.cli.main import app, main
+from latentry.store.connect import open_store
+from latentry.store.runs import save_record
+
+DOCS = ROOT / "docs"
+BLOCK = re.compile(r"^```(\w+)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+RUN_ID = re.compile(r"\d{8}-\d{6}-[0-9a-f]{6}")
+EXCERPT_LINES = 12
+
+
+def page(name):
+    return (DOCS / name).read_text(encoding="utf-8")
+
+
+def printed(*arguments):
+    with redirect_stdout(io.StringIO()) as out:
+        assert main(arguments) == 0, arguments
+    return out.getvalue()
+
+
+def follow(name, folder):
+    """Do as a page says. Returns it with each text block showing the last command's output."""
+    variables, outputs = {}, []
+
+    def obey(block):
+        language, body = block.groups()
+        if language == "toml":
+            Path(body.split()[1]).write_text(body, encoding="utf-8")
+        elif language == "python":
+            exec(body, variables)
+        elif language == "sh":
+            for _, *words in map(shlex.split, body.splitlines()):
+                words = [latentry.runs("latentry.db")[0].id if w == "RUN" else w for w in words]
+                outputs.append(RUN_ID.sub("RUN", printed(*words)).splitlines(keepends=True))
+        elif language == "text":
+            lines = [*outputs[-1][:EXCERPT_LINES], "…\n"] if body.endswith("…\n") else outputs[-1]
+            return f"```text\n{''.join(lines)}```"
+        return block[0]
+
+    shutil.copytree(ROOT / "examples", folder / "examples")
+    with chdir(folder), pytest.MonkeyPatch.context() as patch:
+        patch.delenv("LATENTRY_DB", raising=False)
+        patch.setenv("COLUMNS", "100")
+        return BLOCK.sub(obey, page(name))
+
+
+@pytest.mark.parametrize(
+    "name", ["tutorial.md", "cookbook.md", "cli.md", "python.md", "exports.md"]
+)
+def test_examples_run_and_print_what_the_page_shows(name, tmp_path):
+    assert follow(name, tmp_path) == page(name), "run `python tests/test_docs.py`"
+
+
+def test_the_catalogue_of_rules_is_current():
+    assert printed("rules", "--markdown") == page("rules.md"), "run `python tests/test_docs.py`"
+
+
+def test_the_cookbook_gives_the_same_rows_on_both_stores(db):
+    record = run("hierarchy").record
+    queries = [body for kind, body in BLOCK.findall(page("cookbook.md")) if kind == "cypher"]
+    assert len(queries) >= 12
+    with open_store(db, create=True) as store, open_store(None, create=True) as reference:
+        save_record(store, record)
+        save_record(reference, record)
+        for query in queries:
+            rows = store.query(query, {"run": record.run.id})
+            assert rows == reference.query(query, {"run": record.run.id}) != [], query
+
+
+def test_the_references_leave_nothing_out():
+    commands = get_command(app).commands
+    options = {o for c in commands.values() for p in c.params for o in p.opts if o.startswith("--")}
+    shell, python = page("cli.md") + page("exports.md"), page("python.md")
+    public = [*latentry.__all__, *(n for n in dir(latentry.Result) if not n.startswith("_"))]
+    assert [name for name in [*commands, *options] if f"`{name}" not in shell] == []
+    assert [name for name in public if not re.search(rf"[`.]{name}\b", python)] == []
+
+
+if __name__ == "__main__":
+    (DOCS / "rules.md").write_text(printed("rules", "--markdown"), encoding="utf-8")
+    with tempfile.TemporaryDirectory() as scratch:
+        (DOCS / "tutorial.md").write_text(follow("tutorial.md", Path(scratch)), encoding="utf-8")
+        shutil.copy(Path(scratch) / "school.svg", DOCS)
