@@ -48,6 +48,7 @@ def test_columns_that_are_no_measurements_are_named():
         userId=rng.permutation(9000)[:300],
         counter=np.arange(300) + 100,
         town="Oslo",
+        photo=b"\xff",
         day=pd.Timestamp("2024-01-01"),
         blank=np.nan,
         same=3,
@@ -59,6 +60,7 @@ def test_columns_that_are_no_measurements_are_named():
         "userId": "an id, n",
         "counter": "an id, n",
         "town": "text, no",
+        "photo": "text, no",
         "day": "text, no",
         "blank": "empty",
         "same": "constant",
@@ -111,6 +113,11 @@ def test_missing_codes_as_numbers_or_words():
     worded = LIKERT.astype(object).fillna("Refused")
     np.testing.assert_allclose(load(worded, missing=["refused"]).correlation, expected)
     assert "--missing=-99" in load(LIKERT.fillna(-99)).notes[0]
+
+
+def test_a_value_that_rules_its_column_is_pointed_out():
+    table = TABLE.assign(x4=TABLE.x4.mask(TABLE.index == 9, 500))
+    assert "most of the variance of x4" in load(table).notes[0]
 
 
 def test_ordered_categories_count_as_answers():

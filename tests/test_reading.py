@@ -103,6 +103,19 @@ def test_binary_formats_whole_and_damaged(tmp_path, suffix, write):
         load(path)
 
 
+def test_a_workbook_is_read_from_its_first_sheet_of_numbers(tmp_path):
+    with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
+        pd.DataFrame({"About": ["Our survey"]}).to_excel(book, sheet_name="Cover", index=False)
+        TABLE.to_excel(book, sheet_name="Answers")
+    data = load(tmp_path / "book.xlsx")
+    assert_clean(data)
+    assert "'Answers'" in data.notes[0]
+
+
+def test_a_short_row_is_pointed_out(saved):
+    assert "Row 62 has fewer cells" in load(saved(CSV + "1,2,3,4,5\n")).notes[0]
+
+
 def test_spss_keeps_codes_and_honours_declared_missing_values(tmp_path):
     table = TABLE.assign(x1=[9.0, 1.0, 2.0] * 20)
     pyreadstat.write_sav(

@@ -57,7 +57,7 @@ def as_numbers(column: pd.Series, missing: MissingCodes) -> Array | None:
 
 
 def _parsed(column: pd.Series, missing: MissingCodes) -> Array | None:
-    places, cells = pd.factorize(column.astype(str).where(column.notna(), ""))
+    places, cells = pd.factorize(column.astype(object).where(column.notna(), "").map(str))
     words = pd.Series(cells, dtype=object).str.strip().str.lower().str.replace("−", "-")
     blank = words.isin(missing.words).to_numpy()[places]
     parsed = pd.to_numeric(words.map(lambda word: _TRUTHS.get(word, word)), errors="coerce")

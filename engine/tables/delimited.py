@@ -5,13 +5,14 @@ from __future__ import annotations
 import csv
 import re
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import pandas as pd
 
 from latentry.engine.tables.layout import HEAD_ROWS, find_layout, is_number
 from latentry.engine.tables.limits import MAX_LINE, check_cells, check_width
+from latentry.engine.tables.names import listing
 from latentry.errors import InputError
 
 ENCODING = "utf-8-sig"
@@ -27,7 +28,7 @@ _FRACTION = re.compile(r"([.,])\d+(?:[eE][-+]?\d+)?$")
 def read_delimited(path: Path) -> tuple[pd.DataFrame, tuple[str, ...]]:
     lines = _first_lines(path)
     separator = max(SEPARATORS, key=lambda mark: _count_numbers(lines[:HEAD_LINES], mark))
-    head = _split(lines, separator)
+    head = list(_split(lines, separator))
     layout = find_layout(head)
     width = len(layout.names)
     check_cells(path.stat().st_size * len(lines) // len("".join(lines).encode()), width)
@@ -54,7 +55,24 @@ def read_delimited(path: Path) -> tuple[pd.DataFrame, tuple[str, ...]]:
             ) from None
     for place in frame.select_dtypes(exclude=["number", "bool"]):
         frame[place] = _plain_numbers(frame[place], decimal)
-    return layout.apply(frame)
+    frame, notes = layout.apply(frame)
+    if frame.iloc[:, -1].isna().any():
+        notes += _short_rows(path, separator, layout.start, width)
+    return frame, notes
+
+
+def _short_rows(path: Path, separator: str, start: int, width: int) -> tuple[str, ...]:
+    """The parser pads a short row, whose cells may then lie under the wrong names."""
+    short, whole = [], 0
+    with path.open(encoding=ENCODING, newline="") as file:
+        for number, row in enumerate(_split(file, separator), 1):
+            if number > start and len(row) >= width:
+                whole += 1
+            elif number > start and any(map(is_number, row)):
+                short.append(str(number))
+    if not 0 < len(short) < whole:  # where most rows are short, it is a triangle
+        return ()
+    return (f"Row {listing(short)} has fewer cells than the header; check that none has slipped.",)
 
 
 def _first_lines(path: Path) -> list[str]:
@@ -72,11 +90,11 @@ def _first_lines(path: Path) -> list[str]:
     return lines
 
 
-def _split(lines: Sequence[str], separator: str) -> list[list[str]]:
+def _split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
     if separator == " ":
-        lines = [line.strip() for line in lines]
-    rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    return [[cell.strip() for cell in row] for row in rows]
+        lines = map(str.strip, lines)
+    for row in csv.reader(lines, delimiter=separator, skipinitialspace=True):
+        yield [cell.strip() for cell in row]
 
 
 def _count_numbers(lines: Sequence[str], separator: str) -> int:

@@ -129,8 +129,9 @@ def _from_observations(
         limits.check_rows(len(values), minimum_columns)
         values = set_aside(values, screening.never_together(kept, ~np.isnan(values)))
     limits.check_rows(len(values), len(kept))
-    notes += _code_warnings(kept, values)
+    notes += screening.code_warnings(kept, values)
     scale = dict(zip(kept, np.transpose(standardise(values)), strict=True))
+    notes += screening.outlier_warnings(kept, values)
     if derived := derived_in_rows(kept, values):
         values = set_aside(values, derived)
     means, deviations = np.array([scale[name] for name in kept]).T
@@ -167,18 +168,6 @@ def _measurements(
         else:
             values[:, place - len(aside)] = column
     return values[:, : len(names) - len(aside)], aside
-
-
-def _code_warnings(names: list[str], values: Array) -> tuple[str, ...]:
-    suspects: dict[float, list[str]] = {}
-    for name, column in zip(names, values.T, strict=True):
-        if (code := screening.suspected_code(column)) is not None:
-            suspects.setdefault(code, []).append(name)
-    return tuple(
-        f"{code:g} lies far from the other values of {listing(where)}. "
-        f"If it stands for no answer, pass --missing={code:g}."
-        for code, where in suspects.items()
-    )
 
 
 def _enough(names: Sequence[str], aside: dict[str, str], minimum: int) -> list[str]:

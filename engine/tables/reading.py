@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from latentry.engine.tables.delimited import read_delimited
-from latentry.engine.tables.layout import HEAD_ROWS, find_layout
+from latentry.engine.tables.layout import HEAD_ROWS, find_layout, is_number
 from latentry.engine.tables.limits import MAX_SHEET_CELLS, check_cells
 from latentry.engine.tables.names import default_names, distinct_names
 from latentry.errors import InputError
@@ -87,24 +87,29 @@ def _read_workbook(path: Path) -> Contents:
     with path.open("rb") as file, warnings.catch_warnings():
         warnings.simplefilter("ignore", UserWarning)  # about styles, which are of no use here
         sheets = openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets
-        sheet = next((s for s in sheets if s.sheet_state == "visible"), sheets[0])
-        sheet.reset_dimensions()  # the size that a sheet declares is often wrong
-        rows: list[tuple[object, ...]] = []
-        width = 0
-        for place, row in enumerate(sheet.iter_rows(values_only=True)):
-            if filled := [k for k, cell in enumerate(row) if cell is not None]:
-                rows += [()] * (place - len(rows)) + [row[: filled[-1] + 1]]
-                width = max(width, filled[-1] + 1)
-                check_cells(len(rows), width, MAX_SHEET_CELLS)
-    head = [
-        ["" if cell is None else str(cell).strip() for cell in row] + [""] * (width - len(row))
-        for row in rows[:HEAD_ROWS]
-    ]
+        for sheet in sheets:
+            rows = _filled_rows(sheet) if sheet.sheet_state == "visible" else []
+            head = [["" if c is None else str(c).strip() for c in row] for row in rows[:HEAD_ROWS]]
+            if sum(any(map(is_number, row)) for row in head) > 1:
+                break
     layout = find_layout(head)
-    frame, notes = layout.apply(pd.DataFrame(rows[layout.start :]).reindex(columns=range(width)))
+    frame, notes = layout.apply(pd.DataFrame(rows[layout.start :], columns=range(len(head[0]))))
     if len(sheets) > 1:
-        notes = (f"Read the first sheet, {sheet.title!r}, of {len(sheets)}.", *notes)
+        notes = (f"Read the sheet {sheet.title!r}, the first with rows of numbers.", *notes)
     return frame, notes
+
+
+def _filled_rows(sheet: Any) -> list[tuple[object, ...]]:
+    """The rectangle from the first cell to the last one that holds anything."""
+    sheet.reset_dimensions()  # the size that a sheet declares is often wrong
+    rows: list[tuple[object, ...]] = []
+    width = 0
+    for place, row in enumerate(sheet.iter_rows(values_only=True)):
+        if filled := [k for k, cell in enumerate(row) if cell is not None]:
+            rows += [()] * (place - len(rows)) + [row[: filled[-1] + 1]]
+            width = max(width, filled[-1] + 1)
+            check_cells(len(rows), width, MAX_SHEET_CELLS)
+    return [row + (None,) * (width - len(row)) for row in rows]
 
 
 def _read_parquet(path: Path) -> Contents:

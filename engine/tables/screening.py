@@ -47,7 +47,26 @@ def _is_identifier(name: str, seen: Array) -> bool:
     return bool(np.allclose(np.diff(seen / 2), step, rtol=1e-6, atol=0))
 
 
-def suspected_code(column: Array) -> float | None:
+def code_warnings(names: list[str], values: Array) -> tuple[str, ...]:
+    suspects: dict[float, list[str]] = {}
+    for name, column in zip(names, values.T, strict=True):
+        if (code := _suspected_code(column)) is not None:
+            suspects.setdefault(code, []).append(name)
+    return tuple(
+        f"{code:g} lies far from the other values of {listing(where)}. "
+        f"If it stands for no answer, pass --missing={code:g}."
+        for code, where in suspects.items()
+    )
+
+
+def outlier_warnings(names: list[str], standardised: Array) -> tuple[str, ...]:
+    largest = np.maximum(np.fmax.reduce(standardised), -np.fmin.reduce(standardised))
+    ruled = [names[k] for k in np.flatnonzero(largest**2 > 0.75 * len(standardised))]
+    warning = f"One value carries most of the variance of {listing(ruled)}. Check that it is right."
+    return (warning,) if ruled else ()
+
+
+def _suspected_code(column: Array) -> float | None:
     """A value such as -99 that lies far from all the others."""
     for extreme in _USUAL_CODES & {np.nanmin(column), np.nanmax(column)}:
         rest = column[(column != extreme) & ~np.isnan(column)]
