@@ -59,7 +59,9 @@ def begin_run(store: Store, run: Run) -> None:
 
 
 def write_step(store: Store, run_id: str, step: Step) -> None:
-    store.write(*[_each(run_id, cypher, rows) for cypher, rows in changes(run_id, step) if rows])
+    statements = [_each(run_id, cypher, rows) for cypher, rows in changes(run_id, step) if rows]
+    if statements:
+        store.write(*statements)
 
 
 def finish_run(store: Store, record: Record) -> None:

@@ -31,6 +31,8 @@ server.http.enabled=false
 server.https.enabled=false
 server.memory.pagecache.size=128m
 db.tx_log.preallocate=false
+# Tests keep filling and emptying the store, which would have every rule planned again.
+dbms.cypher.min_replan_interval=10m
 dbms.security.auth_enabled={auth}
 dbms.usage_report.enabled=false
 """

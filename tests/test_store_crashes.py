@@ -101,19 +101,12 @@ def check_whole(db, earlier, reported=()):
     return broken
 
 
-def duration_of_a_run(db):
-    process, reports = start(discover_forever, db)
-    began = time.monotonic()
-    reports.recv()
-    process.kill()
-    process.join()
-    return time.monotonic() - began
-
-
 def test_killing_runs_at_random_moments_loses_nothing(db):
     rng = random.Random(0)
     earlier = discover(db)
-    duration = duration_of_a_run(db)
+    began = time.monotonic()
+    discover(db)
+    duration = time.monotonic() - began
     reported = []
     for _ in range(20):
         process, reports = start(discover_forever, db)
