@@ -13,8 +13,7 @@ WHERE a.id IN placed.args
 WITH placed, b, collect(a.id) AS earlier, collect([a.id, e.fact]) AS sides
 UNWIND sides AS side
 WITH placed, b, side, [c IN earlier WHERE c <> side[0]] AS given
-RETURN [['separated', side[0], b.id] + given] AS conclude,
-       [side[1]] AS withdraw,
+RETURN [side[1]] AS withdraw,
        [side[1], placed.key] AS premises,
        [{test: 'unrelated', pair: [side[0], b.id], given: given, strictly: true}] AS holds,
        [b.id] AS claims

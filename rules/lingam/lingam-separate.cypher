@@ -16,8 +16,7 @@ WITH a, b, side[1] AS edge,
      [other IN sides WHERE other[0] <> b.id | other[0]] AS own,
      [(b)-[:CAUSES|ADJACENT]-(c) | c.id] AS near
 UNWIND [[], own] + [shared IN own WHERE shared IN near | [c IN own WHERE c <> shared]] AS given
-RETURN [['separated', a.id, b.id] + given] AS conclude,
-       [edge] AS withdraw,
+RETURN [edge] AS withdraw,
        [edge] AS premises,
        [{test: 'unrelated', pair: [a.id, b.id], given: given}] AS holds,
        [a.id, b.id] AS claims
