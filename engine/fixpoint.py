@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
+from itertools import count
 from typing import Any
 
 from latentry.engine.conflicts import Arbiter, Obstacle, best_of_each
@@ -30,7 +31,7 @@ class Engine:
         progress: Callable[[str], None] | None = None,
     ) -> None:
         self.book, self.ledger, self.oracles = book, ledger, oracles
-        self.firings: list[Firing] = []
+        self.firings: dict[int, Firing] = {}
         self.tests: list[tuple[Question, Answer]] = []  # a test's id is its position
         self.capped: list[str] = []
         self.steps = 0
@@ -41,6 +42,7 @@ class Engine:
         self._answered: dict[Question, int] = {}
         self._answered_at = -1
         self._screened: dict[str, list[str]] = {}
+        self._numbers = count()
         self._fired: set[object] = set()
         self._blocked: dict[object, int] = {}
 
@@ -165,12 +167,15 @@ class Engine:
             wave += 1
 
     def _record(self, proposal: Proposal, stage: str, obstacle: Obstacle | None) -> int:
-        rule, concludes, number = proposal.rule.header.id, proposal.concludes, len(self.firings)
+        rule, concludes, number = proposal.rule.header.id, proposal.concludes, next(self._numbers)
         if obstacle:
-            # The same setback in a later step is not news.
-            setback = rule, proposal.effect, obstacle.reason, self._round
-            if self._blocked.setdefault(setback, number) != number:
+            # A proposal is blocked in step after step. One record for each reason will do: the
+            # latest for a test, and otherwise the first, to which others may have lost.
+            setback = rule, proposal.effect, obstacle.reason
+            if setback in self._blocked and obstacle.reason != "test":
                 return self._blocked[setback]
+            self.firings.pop(self._blocked.get(setback, -1), None)
+            self._blocked[setback] = number
         else:
             self._fired.add(self._identity(proposal))
             concludes = self.ledger.with_fresh_latents(concludes)
@@ -179,21 +184,19 @@ class Engine:
                 self.ledger.retire(key)
             for conclusion in concludes:
                 self.ledger.add(Fact(conclusion.key, *conclusion), rule)
-        self.firings.append(
-            Firing(
-                number,
-                rule,
-                stage,
-                self._round,
-                self.steps,
-                tuple(self.ledger.mention(conclusion) for conclusion in concludes),
-                proposal.withdraws,
-                proposal.premises,
-                proposal.tests_wanting("holds"),
-                proposal.tests_wanting("fails"),
-                proposal.score or 0.0,
-                *(obstacle or ()),
-            )
+        self.firings[number] = Firing(
+            number,
+            rule,
+            stage,
+            self._round,
+            self.steps,
+            tuple(self.ledger.mention(conclusion) for conclusion in concludes),
+            proposal.withdraws,
+            proposal.premises,
+            proposal.tests_wanting("holds"),
+            proposal.tests_wanting("fails"),
+            proposal.score or 0.0,
+            *(obstacle or ()),
         )
         return number
 

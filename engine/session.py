@@ -87,7 +87,8 @@ class Session:
             record = complete(self._record(run, engine))
             seconds = time.perf_counter() - clock
             record = replace(record, run=replace(record.run, finished=True, seconds=seconds))
-            finish_run(store, record)
+            if db is not None:
+                finish_run(store, record)
         return record
 
     def _validate_rules(self, store: Store) -> None:
@@ -126,7 +127,7 @@ class Session:
             for column, k in position.items()
         ]
         links = sorted(ledger.links.values(), key=lambda e: (order[e.source], order[e.target]))
-        cited = {test for firing in engine.firings for test in firing.holds + firing.fails}
+        cited = {test for firing in engine.firings.values() for test in firing.holds + firing.fails}
         tests = [
             Test(
                 number,
@@ -152,7 +153,7 @@ class Session:
             None,
             tuple(replace(f, text=phrases.fact(f.kind, f.args)) for f in ledger.facts.values()),
             tuple(tests),
-            tuple(engine.firings),
+            tuple(engine.firings.values()),
             tuple(rule.description for rule in self.book.used_by(self.method)),
             {v: names[v] for v in ledger.latents if v not in ledger.variables},
         )

@@ -11,7 +11,7 @@ from scipy.special import chdtrc
 from latentry.engine.fitting.graph import Graph, Pair
 from latentry.engine.fitting.likelihood import Solution, maximise
 from latentry.engine.fitting.model import Model, fit
-from latentry.engine.fitting.strain import Sensitivity
+from latentry.engine.fitting.strain import Sensitivity, spread_of
 from latentry.engine.tables.dataset import Array
 from latentry.store.record import Fit
 
@@ -79,9 +79,9 @@ def estimate(
     implied = solution.covariance / np.sqrt(np.outer(variances, variances))
     signs = _signs(graph, model.index, implied, len(columns))
     undo = np.concatenate([1 / attenuation, np.ones(len(graph.latents))])
-    values, spreads = Sensitivity(solution).paths
+    values, gradients = Sensitivity(solution).paths
     values = values * (signs * undo)[solution.children] * (signs / undo)[solution.parents]
-    errors = np.sqrt(spreads / rows) * undo[solution.children] / undo[solution.parents]
+    errors = np.sqrt(spread_of(gradients) / rows) * undo[solution.children] / undo[solution.parents]
     residuals = 1 - (1 - solution.variances / variances) * undo**2
     predicted = solution.overlaps.diagonal()[size:] / variances
     latent = slice(len(columns), size)

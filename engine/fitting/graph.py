@@ -47,6 +47,10 @@ class Graph:
         return [(a, b) for a, b in self._of("edge", "arrow")]
 
     @cached_property
+    def latent_edges(self) -> int:
+        return sum(map(set(self.latents).issuperset, self.pairs))
+
+    @cached_property
     def neighbours(self) -> dict[str, set[str]]:
         near = defaultdict(set)
         for a, b in self.pairs:

@@ -17,6 +17,11 @@ SHORTLIST = 3  # parents for each node that get the full score statistic
 MOST_SIBLINGS = 40  # pairs of one latent's children that are examined
 
 
+def spread_of(whitened: Array) -> Array:
+    spread: Array = np.einsum("ij,ij->i", whitened, whitened) + 1e-30
+    return spread
+
+
 class Sensitivity:
     """What the information matrix says about functions of the parameters."""
 
@@ -44,18 +49,18 @@ class Sensitivity:
         return slopes
 
     def _standardised(self, arrows: Indices, value: Array, slopes: Array) -> tuple[Array, Array]:
-        """Slopes of children on parents in units of their deviations, with sampling variances."""
+        """Slopes of children on parents in units of their deviations, with whitened gradients."""
         parents, children = self.solution.parents[arrows], self.solution.children[arrows]
         variances = self.solution.covariance.diagonal()
         growth = self.covariance_slopes(parents, parents) / variances[parents, None]
         growth -= self.covariance_slopes(children, children) / variances[children, None]
         scale = np.sqrt(np.abs(variances[parents] / variances[children]))
         total = (slopes + value[:, None] * growth / 2) * scale[:, None]
-        return value * scale, (self.whitened(total) ** 2).sum(axis=1) + 1e-30
+        return value * scale, self.whitened(total)
 
     @cached_property
     def paths(self) -> tuple[Array, Array]:
-        """The standardised coefficients and their variances, for one row of data."""
+        """The standardised coefficients, and gradients whose squares sum to their variances."""
         coefficients = self.solution.coefficients
         slopes = np.eye(len(coefficients), len(self._root))
         return self._standardised(np.arange(len(coefficients)), coefficients, slopes)
@@ -69,11 +74,11 @@ class Sensitivity:
         regression = solution.covariance[parents, children] / variances
         slopes = self.covariance_slopes(parents, children)
         slopes -= regression[:, None] * self.covariance_slopes(parents, parents)
-        values, spreads = (part.copy() for part in self.paths)
+        values, gradients = (part.copy() for part in self.paths)
         if len(arrows):
             slopes /= variances[:, None]
-            values[arrows], spreads[arrows] = self._standardised(arrows, regression, slopes)
-        return values, spreads
+            values[arrows], gradients[arrows] = self._standardised(arrows, regression, slopes)
+        return values, gradients
 
 
 class Strain:
@@ -91,8 +96,11 @@ class Strain:
             solution.information((first, second), solution.parameters)
         )
 
-    def missing_edges(self, least: float) -> Iterator[tuple[str, str, float]]:
-        """Latents and the nodes that would most like them as a further parent."""
+    def missing_edges(self, least: float) -> Iterator[tuple[str, str, float, float]]:
+        """Latents and the nodes that would most like them as a parent.
+
+        Each comes with the gain as a further parent, and the gain in place of a present one.
+        """
         model, size, overlaps = self._model, self._size, self._solution.overlaps
         latents = np.arange(size - len(model.graph.latents), size)
         parents, children = self._solution.parents, self._solution.children
@@ -107,15 +115,27 @@ class Strain:
         taken[parents, children] = taken[children, parents] = True
         rough[taken[:, latents] | (self._solution.effects[latents].T != 0)] = 0
         best = np.argsort(-rough, axis=1, kind="stable")[:, :SHORTLIST]
-        target, place = np.nonzero(np.take_along_axis(rough, best, 1) > least / 3)
+        shortlist = np.zeros(rough.shape, dtype=bool)
+        np.put_along_axis(shortlist, best, True, 1)
+        # The likeliest edges to be missing close a triangle, so those are always on it.
+        adjacent = taken[np.ix_(latents, latents)].astype(float)
+        shortlist[latents] |= adjacent @ adjacent > 0
+        target, place = np.nonzero(shortlist & (rough > least / 3))
         if not len(target):
             return
-        source = latents[best[target, place]]
+        source = latents[place]
         whole = own[target] * own[size + source] + overlaps[target, size + source] ** 2
-        left = whole - (self._explained(target, size + source) ** 2).sum(axis=1)
-        scores = self._slopes[target, size + source] ** 2 / np.maximum(left, 1e-9 * whole + 1e-30)
+        explained = self._explained(target, size + source)
+        left = np.maximum(whole - spread_of(explained), 1e-9 * whole + 1e-30)
+        step = self._slopes[target, size + source] / left
+        scores = step**2 * left
+        paths, gradients = self._sensitivity.paths
         for k in np.flatnonzero(scores > least):
-            yield model.nodes[source[k]], model.nodes[target[k]], float(scores[k])
+            present = np.flatnonzero(children == target[k])
+            shift = gradients[present] @ explained[k]
+            spread = spread_of(gradients[present]) + shift**2 / left[k]
+            loss = ((paths[present] - step[k] * shift) ** 2 / spread).min(initial=np.inf)
+            yield model.nodes[source[k]], model.nodes[target[k]], scores[k], scores[k] - loss
 
     def missing_latents(self, least: float) -> Iterator[tuple[str, list[str], float]]:
         """For each latent, the set of its children that share the most beyond it."""
@@ -147,9 +167,10 @@ class Strain:
     def slack_edges(self) -> Iterator[tuple[str, str, float, float]]:
         """Each edge, with Wald statistics for a path of zero and for a perfect correlation."""
         solution, nodes = self._solution, self._model.nodes
-        paths, path_spreads = self._sensitivity.paths
-        correlations, spreads = self._sensitivity.correlations()
-        absent, perfect = paths**2 / path_spreads, (1 - np.abs(correlations)) ** 2 / spreads
+        paths, gradients = self._sensitivity.paths
+        absent = paths**2 / spread_of(gradients)
+        correlations, gradients = self._sensitivity.correlations()
+        perfect = (1 - np.abs(correlations)) ** 2 / spread_of(gradients)
         for k, (a, b) in enumerate(zip(solution.parents, solution.children, strict=True)):
             yield nodes[a], nodes[b], float(absent[k]), float(perfect[k])
 

@@ -8,7 +8,7 @@ from itertools import combinations
 
 import numpy as np
 
-from latentry.engine.oracles.evidence import Evidence, rounded
+from latentry.engine.oracles.evidence import Evidence, critical, rounded
 from latentry.engine.oracles.ordering import Order, noise_penalty, order_margin
 from latentry.engine.oracles.questions import Answer, untestable
 from latentry.engine.oracles.shapes import Shapes, Unusable
@@ -17,7 +17,6 @@ from latentry.engine.tables.dataset import Array
 
 MOST_BRANCHES = 4
 LARGEST_CLIQUE = 4
-SHIELD_MARGINS = 2.5  # an edge that the covariances do not show needs more than an arrow
 
 Branches = tuple[tuple[Signal, ...], ...]
 
@@ -44,10 +43,6 @@ class Directions:
     def _columns(self, branches: Branches) -> tuple[str, ...]:
         return self._evidence.columns_of(signal.weights for own in branches for signal in own)
 
-    @staticmethod
-    def _edges(surrogates: Surrogates) -> int:
-        return sum(surrogates.composer.columns.keys().isdisjoint(p) for p in surrogates.graph.pairs)
-
     def gin(
         self,
         surrogates: Surrogates,
@@ -63,7 +58,7 @@ class Directions:
                 evidence = self._evidence
                 # A tolerance must never help an arrow, so it discounts only a needed rejection.
                 if strictly:
-                    level = evidence.level_among(5 * self._edges(surrogates))
+                    level = evidence.level_among(5 * surrogates.graph.latent_edges)
                 else:
                     level = evidence.alpha if evidence.tolerance else evidence.level / 20
                     evidence = evidence.exact
@@ -79,14 +74,16 @@ class Directions:
         surrogates: Surrogates,
         latents: Sequence[str],
         side: Callable[[list[str]], bool | None],
-        margins: float,
+        threshold: float,
     ) -> Answer:
         """By how much the best order on the true side beats the best on the false side."""
         clique, inflation = sorted(latents), self._evidence.inflation
         try:
             branches = self._branches(surrogates, clique)
             if branches not in self._orders:
-                penalty = inflation * noise_penalty(self._evidence.alpha, self._edges(surrogates))
+                penalty = inflation * noise_penalty(
+                    self._evidence.alpha, surrogates.graph.latent_edges
+                )
                 self._orders[branches] = self._shapes.orders(self._weights(branches), penalty)
         except Unusable as why:
             return untestable(str(why))
@@ -97,11 +94,10 @@ class Directions:
         if not {True, False} <= best.keys():
             return untestable("conflicting evidence: the arrows around it allow only one order")
         evidence = rounded(round((best[False] - best[True]) / inflation, 4))
-        threshold = rounded(margins * order_margin(self._evidence.alpha))
         return Answer(
             "fails" if evidence > threshold else "holds",
             evidence,
-            threshold=threshold,
+            threshold=rounded(threshold),
             rows=rows,
             tolerance=self._evidence.tolerance,
             columns=self._columns(branches),
@@ -114,7 +110,7 @@ class Directions:
         cause: str,
         effect: str,
         among: Sequence[str] = (),
-        decisively: bool = True,
+        margins: float = 1,
     ) -> Answer:
         parents = surrogates.graph.parents
 
@@ -124,16 +120,19 @@ class Directions:
             return order.index(cause) < order.index(effect)
 
         latents = [cause, effect, *among[: LARGEST_CLIQUE - 2]]
-        return self._compare(surrogates, latents, forward, float(decisively))
+        return self._compare(
+            surrogates, latents, forward, margins * order_margin(self._evidence.alpha)
+        )
 
     def unshielded(self, surrogates: Surrogates, pair: Sequence[str], middle: str) -> Answer:
         """With no edge between the pair, the middle comes last if and only if it is a collider."""
         if self._evidence.tolerance:
             return untestable("misfit could be taken for a hidden edge")
+        threshold = critical(self._evidence.alpha / max(surrogates.graph.latent_edges / 3, 1))
         collider = surrogates.graph.parents[middle].issuperset(pair)
         return self._compare(
             surrogates,
             [*pair, middle],
             lambda order: (order[-1] == middle) != collider,
-            SHIELD_MARGINS,
+            threshold,
         )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -17,6 +18,8 @@ from latentry.engine.oracles.questions import Answer, Finding, parts_of, untesta
 PRECISION = 0.01  # of a chi-square
 HOPELESS = 30.0  # a revision that loses this much more is not refitted until its region changes
 TIE_LEVEL = 0.3  # between graphs of one size, a likelihood ratio of about 1 is enough
+LEAST_STRAIN = 3.0
+MOST_STRAINS = 4
 EDGES = ("edge", "arrow")
 
 Terms = Sequence[str | Statement]
@@ -75,15 +78,34 @@ class Likelihood:
             return
         strain, weight = Strain(self.model), self._weight
         strict = self._price
-        for source, target, score in strain.missing_edges(critical(self._levels["one"]) / weight):
-            yield Finding("strain", (source, target), rounded(score * weight))
+        yield from self._strained(strain)
         for latent, members, score in strain.missing_latents(strict / 2 / weight):
-            yield Finding("residue", (latent, *members), rounded(score * weight))
+            yield Finding("residue", (latent, *members), round(score * weight, 2))
         for a, b, absent, perfect in strain.slack_edges():
             if absent * weight < 2 * strict:
-                yield Finding("faint", (a, b), rounded(absent * weight))
+                yield Finding("faint", (a, b), round(absent * weight, 2))
             if perfect * weight < 2 * strict and {a, b}.isdisjoint(self._evidence.index):
-                yield Finding("alike", (a, b), rounded(perfect * weight))
+                yield Finding("alike", (a, b), round(perfect * weight, 2))
+
+    def _strained(self, strain: Strain) -> Iterator[Finding]:
+        """One fault strains many pairs, so each latent offers only its few worst."""
+        evidence, weight, offered = self._evidence, self._weight, Counter[str]()
+        pooled = evidence.weight / evidence.among_latents.weight
+        found = strain.missing_edges(LEAST_STRAIN / weight)
+        for source, target, score, instead in sorted(found, key=lambda f: -round(f[2] * weight, 2)):
+            if target not in evidence.index:
+                needed = pooled * critical(self._levels["triples"])
+            else:
+                needed = critical(
+                    self._levels["pairs" if self.graph.neighbours[target] else "links"]
+                )
+            near = self.graph.neighbours
+            closes = target not in evidence.index and not near[source].isdisjoint(near[target])
+            if score * weight > 0.6 * needed and (closes or offered[source] < MOST_STRAINS):
+                offered[source] += 1
+                yield Finding("strain", (source, target), round(float(score) * weight, 2))
+            if instead * weight > -LEAST_STRAIN:
+                yield Finding("drift", (source, target), round(float(instead) * weight, 2))
 
     def _gain(self, add: frozenset[Statement], remove: frozenset[Statement], extra: int) -> float:
         """The likelihood ratio of the revised graph against the present one."""

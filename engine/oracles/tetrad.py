@@ -38,6 +38,7 @@ class Tetrads:
         self._evidence, self._composer = evidence, surrogates.composer
         self._branches = {v: surrogates.branches(v) for v in active}
         self._ids = [v for v in active if self._branches[v]]
+        self._latent = np.array([v not in self._composer.columns for v in self._ids], dtype=bool)
         self._index = {v: k for k, v in enumerate(self._ids)}
         self._signals = [self._composer.pooled(self._branches[v]) for v in self._ids]
         self._correlation = correlations(self._signals, self._signals)
@@ -47,7 +48,7 @@ class Tetrads:
         self._closeness = np.abs(self._correlation) * off
         self._partial = np.abs(self._precision) / np.outer(scale, scale) * off
         # A false rejection costs a whole latent, and a false pass is mended by a revision.
-        self._level = evidence.level / 5
+        self._level = min(evidence.level / 5, evidence.level_among(len(self._ids)))
         self._noticeable = np.sqrt(critical(evidence.strict_level) / evidence.weight)
 
     def _of(self, variables: Collection[str]) -> list[Signal]:
@@ -196,7 +197,7 @@ class Tetrads:
     @cached_property
     def _passing(self) -> Array:
         df = max(len(self._ids) - 3, 1)
-        limit = critical(self._evidence.level / 10, df) / self._evidence.weight
+        limit = critical(self._level / 2, df) / self._evidence.weight
         return np.where(self.pair_misfit < limit, 1.0, 0.0)
 
     def _pairs(self, *lists: list[list[int]]) -> Iterator[Finding]:
@@ -218,12 +219,13 @@ class Tetrads:
             leading(self._partial * (passing > 0), 2),
             leading(self._partial * related, 1),
             leading(self._closeness, 1),
+            leading(self._partial * related * self._latent[:, None], 3),
         )
         yield from self._larger_candidates([k for k, row in enumerate(partners) if not row])
 
     def _larger_candidates(self, alone: list[int]) -> Iterator[Finding]:
         size = len(self._ids)
-        eligible = [k for k in alone if self._ids[k] not in self._composer.columns]
+        eligible = [k for k in alone if self._latent[k]]
         sets = set()
         for k in eligible:
             near = [other for other in self._nearest[k] if other in eligible][:LARGEST_CLUSTER]
@@ -234,7 +236,7 @@ class Tetrads:
             odds = np.sort(np.linalg.eigvals(self._correlation[at] @ self._precision[at]).real)
             statistic = self._evidence.weight * np.log(np.maximum(odds[:-1], 1)).sum()
             df = (len(members) - 1) * (size - len(members) - 1)
-            if (p_value := chdtrc(df, statistic)) > self._evidence.level / 10:
+            if (p_value := chdtrc(df, statistic)) > self._level / 2:
                 yield Finding("near", tuple(self._ids[k] for k in members), rounded(p_value))
 
     def top_candidates(self) -> Iterator[Finding]:
@@ -243,5 +245,5 @@ class Tetrads:
             return self._pairs(
                 leading(self._closeness + 1 - np.eye(len(self._ids)), ALL_PAIRS_UP_TO)
             )
-        latent = np.array([v not in self._composer.columns for v in self._ids])
+        latent = self._latent
         return self._pairs(leading(self._closeness * latent, 3), leading(self._partial * latent, 3))

@@ -7,8 +7,9 @@ says = """If two neighbours of a that are not adjacent both cause b, then an edg
 points to b."""
 */
 MATCH (a:Latent {run: $run})-[e:ADJACENT]-(b)
-MATCH (c)-[left:CAUSES]->(b)<-[right:CAUSES]-(d)
+MATCH (b)<-[left:CAUSES]-(c)
+MATCH (b)<-[right:CAUSES]-(d)
 WHERE c.id < d.id AND NOT EXISTS { MATCH (c)-[:CAUSES|ADJACENT]-(d) }
-MATCH (c)-[one:ADJACENT]-(a)-[other:ADJACENT]-(d)
+  AND EXISTS { MATCH (a)-[:ADJACENT]-(c) } AND EXISTS { MATCH (a)-[:ADJACENT]-(d) }
 RETURN [['arrow', a.id, b.id]] AS conclude, [e.fact] AS withdraw,
        [e.fact, left.fact, right.fact] AS premises, [e.fact] AS claims

@@ -7,7 +7,7 @@ says = """If d causes c and c causes b, both are adjacent to a, and d is not adj
 edge between a and b points to b."""
 */
 MATCH (a:Latent {run: $run})-[e:ADJACENT]-(b)
-MATCH (d)-[first:CAUSES]->(c)-[second:CAUSES]->(b)
+MATCH (b)<-[second:CAUSES]-(c)<-[first:CAUSES]-(d)
 WHERE EXISTS { MATCH (a)-[:CAUSES|ADJACENT]-(c) } AND EXISTS { MATCH (a)-[:ADJACENT]-(d) }
   AND NOT EXISTS { MATCH (d)-[:CAUSES|ADJACENT]-(b) }
 RETURN [['arrow', a.id, b.id]] AS conclude, [e.fact] AS withdraw,

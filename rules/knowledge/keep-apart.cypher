@@ -7,8 +7,8 @@ says = """A latent that causes one of two items that belong apart may not cause 
 both, it keeps a pinned one, or else the one that is more correlated with the rest of the table."""
 */
 MATCH (apart:Fact {run: $run, kind: 'apart', live: true})
-UNWIND [apart.args, reverse(apart.args)] AS items
-MATCH (latent)-[e:CAUSES]->(:Measured {run: $run, id: items[0]})
+UNWIND [apart.args, [apart.args[1], apart.args[0]]] AS items
+MATCH (:Measured {run: $run, id: items[0]})<-[e:CAUSES]-(latent)
 WITH apart, items, latent, e
 WHERE NOT EXISTS {
   MATCH (f:Fact {run: $run, key: 'fixed(' + latent.id + ',' + items[1] + ')'}) WHERE f.live

@@ -3,20 +3,26 @@ id = "revise-move"
 cites = "Beyond the paper"
 beyond_paper = true
 stage = "revise"
-says = "A variable moves to another latent when the graph then fits better."
+says = """A column moves to another latent, or a branch of latents to one nearby, when the graph
+then fits better."""
 */
-MATCH (strain:Fact {run: $run, kind: 'strain', live: true})
-UNWIND [strain.args, reverse(strain.args)] AS ends
+UNWIND ['drift', 'strain'] AS kind
+MATCH (sign:Fact {run: $run, kind: kind, live: true})
+UNWIND CASE kind WHEN 'drift' THEN [sign.args] ELSE [sign.args, [sign.args[1], sign.args[0]]] END AS ends
 MATCH (new:Latent {run: $run, id: ends[0]})
-MATCH (moved:Variable {run: $run, id: ends[1]})-[e:CAUSES|ADJACENT]-(old:Latent)
-WHERE moved:Measured OR EXISTS {
-  MATCH path = (old)-[:ADJACENT*1..3]-(new) WHERE NOT moved IN nodes(path)
-}
-WITH strain, new, moved, old, e,
+WITH sign, ends, new
+MATCH (moved:Variable {run: $run, id: ends[1]})
+WITH sign, new, moved
+MATCH (moved)-[e:CAUSES|ADJACENT]-(old:Latent)
+WHERE CASE WHEN moved:Measured THEN sign.kind = 'drift'
+      ELSE NOT EXISTS { MATCH (old)-[:ADJACENT]-()-[:ADJACENT]-(moved) }
+       AND EXISTS { MATCH (old)-[:ADJACENT*1..2]-(n) WHERE n = new }
+       AND NOT EXISTS { MATCH (moved)-[:ADJACENT]-(n)-[:ADJACENT]-(new) WHERE n <> old } END
+WITH sign, new, moved, old, e,
      [[CASE WHEN moved:Latent THEN 'edge' ELSE 'arrow' END, new.id, moved.id]] AS add
 RETURN add AS conclude,
        [e.fact] AS withdraw,
-       [strain.key, ['latent', new.id]] AS premises,
+       [sign.key, ['latent', new.id]] AS premises,
        [{test: 'present-fits', add: add, remove: [e.fact],
          among: CASE WHEN moved:Latent THEN 'ends' ELSE 'ties' END}] AS fails,
        [new.id, moved.id, old.id] AS claims

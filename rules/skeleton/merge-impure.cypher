@@ -7,8 +7,16 @@ says = "Two impure clusters share a latent when their tetrads against the variab
 departure = "With too few variables outside, the paper's condition is vacuous. Here it is untestable."
 */
 MATCH (one:Fact {run: $run, kind: 'impure', live: true})
-MATCH (one)-[:MEMBER]->()<-[:MEMBER]-(near)-[:MEMBER]->()<-[:MEMBER]-(other)
-WHERE near.kind = 'near' AND other.kind = 'impure' AND one.key < other.key
+MATCH (one)-[:MEMBER]->()<-[:MEMBER]-(near)-[:MEMBER]->(neighbour)
+WHERE near.kind = 'near'
+WITH DISTINCT one, neighbour
+MATCH (neighbour)<-[:MEMBER]-(near)
+WHERE near.kind = 'near'
+WITH DISTINCT one, near.args AS pair
+UNWIND pair AS id
+WITH DISTINCT one, id
+MATCH (:Variable {run: $run, id: id})<-[:MEMBER]-(other)
+WHERE other.kind = 'impure' AND one.key < other.key
   AND none(v IN one.args WHERE v IN other.args)
 WITH DISTINCT one, other
 UNWIND [one, other] AS impure

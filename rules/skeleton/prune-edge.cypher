@@ -2,9 +2,10 @@
 id = "prune-edge"
 cites = "Algorithm 4, line 2"
 stage = "prune"
-says = "An untested edge goes when some latent neighbours of one end make its ends independent."
+says = "An untested edge goes when some latents of the same cluster make its ends independent."
 departure = """Pruning waits for the last round, when each latent has all its surrogates. The
-clearest independence goes first, and the separating set has at most three latents."""
+clearest independence goes first, and the separating set has at most three latents. No tolerance
+is allowed, because a missing edge is a strong claim."""
 */
 MATCH (provisional:Fact {run: $run, kind: 'provisional', live: true})
 UNWIND [[provisional.args[0], provisional.args[1]], [provisional.args[1], provisional.args[0]]] AS ends
@@ -12,10 +13,11 @@ MATCH (a:Variable {run: $run, id: ends[0]})-[e:CAUSES|ADJACENT]-(b)
 WHERE b.id = ends[1]
 OPTIONAL MATCH (a)-[side:CAUSES|ADJACENT]-(other:Latent)
 WHERE other.id <> b.id AND EXISTS {
-  MATCH (also:Fact {run: $run, key: 'provisional(' + CASE WHEN a.id < other.id
-    THEN a.id + ',' + other.id ELSE other.id + ',' + a.id END + ')'})
+  MATCH (also:Fact {run: $run, key: 'provisional(' + CASE WHEN b.id < other.id
+    THEN b.id + ',' + other.id ELSE other.id + ',' + b.id END + ')'})
 }
-WITH provisional, e.fact AS edge, a, collect(CASE WHEN other IS NOT NULL THEN [other.id, side.fact] END) AS sides
+WITH provisional, e.fact AS edge, a,
+     collect(CASE WHEN other IS NOT NULL THEN [other.id, side.fact] END) AS sides
 UNWIND reduce(sets = [[]], s IN sides | sets + [t IN sets WHERE size(t) < $size | t + [s]]) AS chosen
 WITH provisional, edge, chosen, [s IN chosen | s[0]] AS given
 WHERE size(chosen) = $size
