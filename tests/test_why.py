@@ -98,6 +98,8 @@ def test_a_withdrawn_edge_shows_the_firing_that_withdrew_it():
             assert "have no edge" in why.answer
             assert first.status == "applied"
             assert "withdrawn: " in first.text
+            if pair.isdisjoint(result.record.withdrawn.values()):
+                assert why.roots[0] in result.why(min(pair)).roots
             checked += 1
     assert checked
 

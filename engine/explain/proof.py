@@ -6,6 +6,7 @@ import textwrap
 from collections import deque
 from collections.abc import Collection, Iterable
 from dataclasses import asdict, dataclass
+from itertools import chain
 from typing import Any, Literal
 
 from latentry.engine.explain.text import counted, p_value, printable
@@ -98,16 +99,18 @@ class Explanation:
         return self.text()
 
     def _screenful(self, width: int) -> set[str]:
-        """The first root's nearest evidence and a p-value always show, however long the way."""
-        own = (trail for step, trail in self._trails(self.roots[:1]) if step.is_evidence)
-        trails = self._trails(self.roots)
+        """Each root with its nearest evidence, then more. The first and a p-value always show."""
+        trails, firsts = self._trails(self.roots), map(self._nearest_evidence, self.roots)
         tested = (trail for step, trail in trails if any(t.p_value is not None for t in step.tests))
-        shown = next(own, set(self.roots[:1])) | next(tested, set())
-        for _, trail in trails:
+        shown = next(firsts, set()) | next(tested, set())
+        for trail in chain(firsts, (trail for _, trail in trails)):
             if len(self._lines(shown | trail, width)) > SCREEN_LINES - 2:
                 break
             shown |= trail
         return shown
+
+    def _nearest_evidence(self, root: str) -> set[str]:
+        return next((trail for step, trail in self._trails([root]) if step.is_evidence), {root})
 
     def _trails(self, roots: Iterable[str]) -> list[tuple[ProofStep, set[str]]]:
         """Roots and evidence, each with the way to it: nearest first, and assumptions early."""

@@ -82,7 +82,7 @@ def findings(record: Record) -> list[Table]:
     return [
         fit_table({"": record.fit}),
         Table("Latents", header, latents).without_empty_columns(),
-        Table(_UNDIRECTED, (), [[f"{listed(e)}: {why}"] for why, e in undirected.items()]),
+        Table(_UNDIRECTED, (), [[f"{', '.join(e)}: {why}"] for why, e in undirected.items()]),
         Table("Unplaced", (), [[f"{', '.join(names)}: {why}"] for why, names in unplaced.items()]),
         Table("Notes", (), [[note] for note in record.run.notes]),
     ]

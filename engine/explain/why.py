@@ -51,12 +51,12 @@ class Explainer:
             return f"{name} was set aside before any rule ran: {self._unplaced[name]}.", []
         facts = audit.about(self._ids[name])
         born = [fact for fact in facts if fact.kind == "latent"]
+        links = [fact for fact in facts if fact.kind in LINKS]
         origin = [audit.support(fact.key) for fact in born]
         if name not in structure.variables:
             return f"{name} is a latent that was withdrawn.", self._withdrawals(born) + origin
         if name not in structure.placed:
             reason = self._unplaced.get(name, "no rule gave it an edge")
-            links = [fact for fact in facts if fact.kind in LINKS]
             claims = self._withdrawals(links) + self._refusals(links) + self._refusals(facts)
             return f"{name} is unplaced: {reason}.", claims + self._stated(facts)
         edges = list(structure.around[name].values())
@@ -70,7 +70,10 @@ class Explainer:
         named = [audit.support(fact.key) for fact in facts if fact.kind == "named" and fact.live]
         firings = {claim.firing for claim in origin}
         supports = (audit.support(edge.fact) for edge in edges)
-        return text, origin + named + [claim for claim in supports if claim.firing not in firings]
+        later = [claim for claim in supports if claim.firing not in firings]
+        near = {self._ids[other] for other in (name, *structure.around[name])}
+        lost = [self._withdrawals([fact]) for fact in links if not near.issuperset(fact.args)]
+        return text, origin + named + later + [claim for claims in lost for claim in claims]
 
     def _edge(self, edge: Edge, asked_from: str) -> Answer:
         text = edge_text(edge)
@@ -81,11 +84,7 @@ class Explainer:
         links = [fact for fact in facts if fact.kind in LINKS]
         support = self.audit.support(edge.fact)
         rivals = self._refusals(fact for fact in links if fact.key != edge.fact)
-        survived = _latest(
-            firing
-            for firing in self.audit.withdrawing[edge.fact]
-            if firing.blocked and self._is_aimed_at(firing, links)
-        )
+        survived = self._survived(edge, links)
         if not edge.directed:
             text += f" has no direction: {edge.reason or 'no rule directed it'}."
         elif asked_from == edge.target:
@@ -96,9 +95,20 @@ class Explainer:
         # One refusal for each direction says why; the others repeat it.
         return text, [support, *self._stated(facts), *survived[:1], *rivals[:2], *survived, *rivals]
 
-    def _is_aimed_at(self, firing: Firing, links: list[Fact]) -> bool:
-        """Whether it would remove the edge alone, and not just direct it."""
-        return len(firing.withdraws) == 1 and not any(f.key in firing.concludes for f in links)
+    def _survived(self, edge: Edge, links: list[Fact]) -> list[Claim]:
+        """Blocked tries at removing this edge alone. One at separating its ends comes first."""
+        audit, directing = self.audit, {fact.key for fact in links}
+        tries = [
+            firing
+            for firing in audit.withdrawing[edge.fact]
+            if firing.blocked
+            and len(firing.withdraws) == 1
+            and directing.isdisjoint(firing.concludes)
+        ]
+        separating = (
+            f for f in tries if [audit.facts[k].kind for k in f.concludes] == ["separated"]
+        )
+        return _latest(separating)[:1] + _latest(tries)
 
     def _no_edge(self, a: str, b: str) -> Answer:
         text, audit = f"{a} and {b} have no edge", self.audit

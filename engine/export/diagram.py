@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import pairwise
+from threading import Lock
 
 from latentry.engine.explain.structure import Structure
 from latentry.engine.explain.text import printable
@@ -17,6 +18,7 @@ _INK, _FONT = "#334155", "Helvetica,Arial,sans-serif"
 _LATENT = 'shape=ellipse, fillcolor="#dbeafe", height=0.5, width=0.8'
 _MEASURED = 'shape=box, fillcolor="#f8fafc", height=0.28, width=0.5, margin="0.08,0.03"'
 _UNDIRECTED = 'dir=none, style=dashed, color="#b45309", fontcolor="#b45309"'
+_ONE_AT_A_TIME = Lock()  # Graphviz has global state
 
 
 def _quoted(text: str) -> str:
@@ -75,7 +77,7 @@ def _draw(record: Record, image_format: str, options: str = "") -> bytes:
         own = [safe[v] for v in structure.indicators(latent) if len(structure.around[v]) == 1]
         graph.add_subgraph(own, rank="same")
         graph.add_edges_from(pairwise(own), style="invis")
-    with _hushed():
+    with _ONE_AT_A_TIME, _hushed():
         image: bytes = graph.draw(format=image_format, prog="dot", args=options)
     return image
 

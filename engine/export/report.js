@@ -97,17 +97,16 @@ function graphAfter(stage) {
   return graph;
 }
 
-// A withdrawn latent goes between its neighbours, drawn a little towards the middle.
+// A withdrawn latent goes between its neighbours, at the nearest free place to the left.
 function placeWithdrawn(id, graph, places) {
   const near = [...graph.values()]
     .filter((statement) => statement.includes(id))
     .flatMap((statement) => statement.slice(1).map((end) => places.get(end) ?? []))
     .flat();
-  const mean = (all, axis) => all.reduce((sum, box) => sum + box[axis], 0) / all.length || 0;
-  const [x, y] = ["x", "y"].map((axis) => {
-    const middle = mean([...boxes.values()], axis);
-    return near.length ? 0.6 * mean(near, axis) + 0.4 * middle : middle;
-  });
+  const around = near.length ? near : [...boxes.values()];
+  let [x, y] = ["x", "y"].map((axis) => around.reduce((sum, box) => sum + box[axis] / around.length, 0));
+  const covers = (box) => Math.abs(box.x - x) < box.rx + 50 && Math.abs(box.y - y) < box.ry + 20;
+  while ([...places.values()].some(covers)) x -= 10;
   const node = add(passing, "g", { class: "node", id });
   add(node, "ellipse", { cx: x, cy: y, rx: 26, ry: 16 });
   add(node, "text", { x, y }, data.names[id]);
