@@ -156,10 +156,11 @@ def test_the_rules_draw_the_graph():
     assert not arrows(lingam(table, without="lingam-direct"))
 
 
-def test_an_edge_that_chance_could_explain_is_pruned():
+def test_an_edge_that_chance_could_explain_is_not_drawn():
     table = simulate(DIAMOND, loose="stuvwxyz")
-    assert adjacent(lingam(table)) == set(DIAMOND)
-    assert adjacent(lingam(table, without=["lingam-prune"])) > set(DIAMOND)
+    result = lingam(table)
+    assert adjacent(result) == set(DIAMOND)
+    assert any(f.rule == "lingam-join" and f.blocked for f in result.record.firings)
 
 
 def test_no_scale_sign_or_position_of_a_column_matters():

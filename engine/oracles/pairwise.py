@@ -70,7 +70,6 @@ def likeliest_roots(signals: Array, faint: float) -> Iterator[tuple[int, float]]
     closeness = np.abs(correlation) * (1 - np.eye(len(signals)))
     partners = [[k for k in np.argsort(row).tolist() if row[k] > faint] for row in closeness]
 
-    # Single precision is several times as fast, and errs far less than any sample does.
     single = signals.astype(np.float32)
     own = [negentropy(signal) for signal in single]
 
@@ -95,8 +94,10 @@ def non_gaussianity(cause: Array, effect: Array) -> float:
     return float(2 * len(cause) * negentropy(noises_of(cause, effect)).sum())
 
 
-def noises_of(cause: Array, effect: Array) -> Array:
-    return np.array([cause, standardised(effect - np.mean(cause * effect) * cause)])
+def noises_of(cause: Array, effect: Array) -> NDArray[np.float32]:
+    """Single precision is several times as fast, and errs far less than any sample does."""
+    residual = standardised(effect - np.mean(cause * effect) * cause)
+    return np.array([cause, residual], dtype=np.float32)
 
 
 def likelihood_ratio(x: Array, y: Array) -> Ratio:
@@ -116,5 +117,5 @@ def model_fit(cause: Array, effect: Array) -> tuple[float, Array]:
     # The means, the variances and the regression were estimated from the same rows.
     influence -= slopes.mean(axis=1, keepdims=True) * noises
     influence -= (slopes * noises).mean(axis=1, keepdims=True) * noises**2 / 2
-    regression = np.mean(slopes[1] * cause) * noises.prod(axis=0)
+    regression = np.mean(slopes[1] * noises[0]) * noises.prod(axis=0)
     return float(negentropy(noises).sum()), influence.sum(axis=0) - regression

@@ -4,7 +4,8 @@ cites = "Shimizu et al. (2011), DirectLiNGAM"
 beyond_paper = true
 stage = "lingam-join"
 says = """A column is adjacent to an earlier one that helps to predict it, given its other earlier
-predictors."""
+predictors, and allowing for the number of pairs."""
+departure = "Tests take the place of the adaptive lasso, so that each edge has a p-value."
 */
 MATCH (predicts:Fact {run: $run, kind: 'predicts', live: true})
 WITH predicts.args[1] AS b, collect(predicts.args[0]) AS predictors
@@ -13,4 +14,5 @@ WHERE placed.args[0] = b
 UNWIND predictors AS a
 RETURN [['edge', a, b]] AS conclude,
        [['predicts', a, b], placed.key] AS premises,
-       [{test: 'unrelated', pair: [a, b], given: [c IN predictors WHERE c <> a]}] AS fails
+       [{test: 'unrelated', pair: [a, b], given: [c IN predictors WHERE c <> a],
+         strictly: true}] AS fails
