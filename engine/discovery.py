@@ -17,7 +17,7 @@ from latentry.engine.oracles.shapes import SampleShapes, Shapes
 from latentry.engine.oracles.tolerance import choose_tolerance
 from latentry.engine.result import Result
 from latentry.engine.rulebook import load_rulebook
-from latentry.engine.session import Session, canonical_order, checked, column_ids
+from latentry.engine.session import Session, canonical_order, checked, column_ids, one_thread
 from latentry.engine.tables.dataset import Dataset
 from latentry.engine.tables.loading import load
 from latentry.store.record import Record
@@ -83,7 +83,9 @@ def analyse(
     tolerance = checked("tolerance", settings.get("tolerance"), 0, 0.5)
     correlation = dataset.correlation[np.ix_(order, order)]
     evidence = Evidence(tuple(ids.values()), correlation, dataset.effective_rows, alpha=alpha)
-    tolerance = choose_tolerance(evidence) if tolerance is None else tolerance
+    if tolerance is None:
+        with one_thread():
+            tolerance = choose_tolerance(evidence)
     panel = Panel(replace(evidence, tolerance=tolerance), shapes or SampleShapes(dataset, order))
 
     def complete(record: Record) -> Record:

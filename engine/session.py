@@ -5,13 +5,16 @@ from __future__ import annotations
 import secrets
 import time
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from latentry.engine.fixpoint import Engine
 from latentry.engine.ledger import Ledger
@@ -39,6 +42,17 @@ def canonical_order(dataset: Dataset) -> list[int]:
 def column_ids(dataset: Dataset) -> dict[str, str]:
     """Each column's id, by its name and in canonical order."""
     return {dataset.names[k]: f"m{n:04}" for n, k in enumerate(canonical_order(dataset), 1)}
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+def one_thread() -> AbstractContextManager[object]:
+    """Most products here are small, and numpy's and scipy's thread pools would fight over them."""
+    limits: AbstractContextManager[object] = _thread_pools().limit(limits=1, user_api="blas")
+    return limits
 
 
 def checked(name: str, value: float | None, low: float, high: float) -> float | None:
@@ -77,7 +91,7 @@ class Session:
             self.settings,
         )
         timeout = checked("timeout", timeout, 0.001, 1e6) or TIMEOUT
-        with open_store(db, create=True) as store:
+        with one_thread(), open_store(db, create=True) as store:
             self._validate_rules(store)
             begin_run(store, run)
             engine = Engine(

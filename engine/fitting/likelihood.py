@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 
 from latentry.engine.tables.dataset import Array
 
@@ -44,22 +44,27 @@ class Solution:
     variances: Array
 
     @cached_property
+    def _inner(self) -> NDArray[np.bool_]:
+        """Leaves pass nothing on, so most products need only the other nodes."""
+        return np.bincount(self.parents, minlength=len(self.variances)) > 0
+
+    @cached_property
     def effects(self) -> Array:
         """The total effect of each node's noise (columns) on each node (rows)."""
         size = len(self.variances)
-        effects = np.eye(size)
-        inner = np.zeros(size, dtype=bool)
-        inner[self.parents] = True
+        effects, inner = np.eye(size), self._inner
         direct = np.zeros((size, size))
         direct[self.children, self.parents] = self.coefficients
-        # Leaves pass nothing on, so only the block of the inner nodes needs inverting.
         direct = direct[:, inner]
         effects[:, inner] += direct @ np.linalg.inv(np.eye(direct.shape[1]) - direct[inner])
         return effects
 
     @cached_property
     def covariance(self) -> Array:
-        return (self.effects * self.variances) @ self.effects.T
+        inner = self.effects[:, self._inner]
+        covariance: Array = (inner * self.variances[self._inner]) @ inner.T
+        covariance.flat[:: len(covariance) + 1] += self.variances * ~self._inner
+        return covariance
 
     @cached_property
     def implied(self) -> Array:
@@ -92,7 +97,9 @@ class Solution:
         Every parameter moves the covariance along the symmetric product of two of them.
         """
         assert self.whitener is not None
-        return self.whitener @ self.observation.see(np.hstack([self.effects, self.covariance]))
+        seen = np.hstack([self.observation.see(part) for part in (self.effects, self.covariance)])
+        imprints: Array = blas.dtrmm(1.0, self.whitener, seen, lower=True)
+        return imprints
 
     @cached_property
     def overlaps(self) -> Array:
@@ -113,10 +120,14 @@ class Solution:
         product += first.take(other[1], 1) * second.take(other[0], 1)
         return product
 
+    @cached_property
+    def pulls(self) -> Array:
+        """For each node's noise, the misfit along its direction."""
+        return self.directions[:, : len(self.variances)].T @ self.misfit
+
     def gradient(self) -> Array:
         first, second = self.parameters
-        pulled = self.misfit @ self.directions[:, : len(self.variances)]
-        slopes: Array = np.einsum("ij,ij->j", pulled[:, first], self.directions[:, second])
+        slopes: Array = np.einsum("ij,ij->i", self.pulls[first], self.directions.T[second])
         return slopes
 
     def moved(self, step: Array, floor: float) -> Solution:
@@ -151,29 +162,37 @@ def maximise(
     start: Solution, precision: float, floor: float = SMALLEST_VARIANCE, iterations: int = 60
 ) -> tuple[Solution, bool]:
     """Climb until a step gains less than `precision`, and say whether that was reached."""
-    best, damping = start, 1e-6
+    best, damping, gain = start, 1e-6, np.inf
     if best.whitener is None:
         return best, False
+    factor, was_pinned = None, np.empty(0, dtype=np.intp)
     for _ in range(iterations):
-        gradient = best.gradient()
-        information = best.information(best.parameters, best.parameters)
-        arrows = len(best.coefficients)
+        gradient, arrows = best.gradient(), len(best.coefficients)
         pinned = arrows + np.flatnonzero((best.variances <= floor) & (gradient[arrows:] < 0))
-        gradient[pinned] = information[pinned] = information[:, pinned] = 0
-        information[pinned, pinned] = 1
+        gradient[pinned] = 0
+        if not np.array_equal(pinned, was_pinned):
+            factor, was_pinned = None, pinned
+        information = None
         while True:
-            if damping > 1e6:
-                return best, True
-            if (factor := damped_factor(information, damping)) is not None:
+            if factor is None:
+                if information is None:
+                    information = best.information(best.parameters, best.parameters)
+                    information[pinned] = information[:, pinned] = 0
+                    information[pinned, pinned] = 1
+                factor = damped_factor(information, damping)
+            if factor is not None:
                 step = lapack.dpotrs(factor, gradient, lower=True)[0]
-                if step @ gradient < precision:
+                if (expected := step @ gradient) < precision:
                     return best, True
-                trial = best.moved(step, floor)
-                if trial.discrepancy < best.discrepancy:
+                if (trial := best.moved(step, floor)).discrepancy < best.discrepancy:
                     break
-            damping = max(damping * 10, 1e-3)
-        gain, best = best.discrepancy - trial.discrepancy, trial
+            factor = None
+            if information is not None and (damping := max(damping * 10, 1e-3)) > 1e6:
+                return best, True
+        earlier, gain, best = gain, best.discrepancy - trial.discrepancy, trial
         if gain < precision and damping < 1e-2:
             return best, True
-        damping = max(damping / 10, SMALLEST_DAMPING)
+        # The information is costly, and barely changes while the steps go as it predicts.
+        if damping > 1e-5 or abs(gain / expected - 1) > 0.1 or gain > earlier / 10:
+            factor, damping = None, max(damping / 10, SMALLEST_DAMPING)
     return best, False

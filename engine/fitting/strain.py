@@ -86,8 +86,7 @@ class Strain:
         self._model, self._solution = model, model.solution
         self._sensitivity = Sensitivity(model.solution)
         self._size = len(model.nodes)
-        directions = model.solution.directions
-        self._slopes = directions[:, : self._size].T @ model.solution.misfit @ directions
+        self._slopes = model.solution.pulls @ model.solution.directions
 
     def _explained(self, first: Indices, second: Indices) -> Array:
         """The part of new parameters' directions that the present ones already cover."""
@@ -117,6 +116,7 @@ class Strain:
         best = np.argsort(-rough, axis=1, kind="stable")[:, :SHORTLIST]
         shortlist = np.zeros(rough.shape, dtype=bool)
         np.put_along_axis(shortlist, best, True, 1)
+        shortlist &= (rough > 4 * least) | (rough == rough.max(axis=1, keepdims=True))
         # The likeliest edges to be missing close a triangle, so those are always on it.
         adjacent = taken[np.ix_(latents, latents)].astype(float)
         shortlist[latents] |= adjacent @ adjacent > 0

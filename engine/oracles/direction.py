@@ -41,7 +41,7 @@ class Directions:
         return [np.array([signal.weights for signal in own]) for own in branches]
 
     def _columns(self, branches: Branches) -> tuple[str, ...]:
-        return self._evidence.columns_of(signal.weights for own in branches for signal in own)
+        return self._evidence.columns_of([signal.heaviest for own in branches for signal in own])
 
     def gin(
         self,

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import comb
 
-import numpy as np
 from scipy.special import chdtrc, chdtri
 
+from latentry.engine.fitting.likelihood import Indices
 from latentry.engine.oracles.questions import Answer
 from latentry.engine.tables.dataset import Array
 
@@ -71,9 +71,8 @@ class Evidence:
         """For a column's only link: misfit must not explain it, nor chance at a strict level."""
         return min(self.level, float(chdtrc(1, critical(strict) / self.inflation)))
 
-    def columns_of(self, weights: Iterable[Array]) -> tuple[str, ...]:
+    def columns_of(self, ranked: Sequence[Indices]) -> tuple[str, ...]:
         """The heaviest columns of some composites, taken in turn."""
-        ranked = [(-np.abs(w)).argsort(kind="stable")[: np.count_nonzero(w)] for w in weights]
         turns = (row[k] for k in range(4) for row in ranked if k < len(row))
         return tuple(self.ids[k] for k in sorted(list(dict.fromkeys(turns))[:COLUMNS_NAMED]))
 

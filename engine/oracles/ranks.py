@@ -35,6 +35,6 @@ def rank_test(
         weight * float(np.log1p(beyond**2).sum()),
         (len(left) - rank) * (len(right) - rank),
         level,
-        evidence.columns_of(signal.weights for signal in signals),
+        evidence.columns_of([signal.heaviest for signal in signals]),
         strength,
     )

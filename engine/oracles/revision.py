@@ -48,7 +48,8 @@ class Likelihood:
     @cached_property
     def model(self) -> Model:
         evidence, previous, self._previous = self._evidence, self._previous, None
-        return fit(self.graph, evidence.ids, evidence.correlation, self._precision, previous)
+        precision = self._precision * max(len(evidence.ids) / 20, 1)
+        return fit(self.graph, evidence.ids, evidence.correlation, precision, previous)
 
     @cached_property
     def _refitter(self) -> Refitter:

@@ -8,11 +8,13 @@ from typing import Protocol
 
 import numpy as np
 
+from latentry.engine.fitting.likelihood import Indices
 from latentry.engine.oracles.gin import GinStatistic, gin
 from latentry.engine.oracles.ordering import Order, order_costs
 from latentry.engine.tables.dataset import Array, Dataset
 
 MOST_ROWS = 50_000
+MOST_COLUMNS = 16  # in one branch
 COLUMNS_WITH_GAPS = 4  # in one branch, so that enough rows have them all
 CERTAIN = 1e6
 NEGLIGIBLE = 1e-7
@@ -40,7 +42,7 @@ class SampleShapes:
         self._columns: Array | None = None
         if dataset.values is not None:
             stride = -(-len(dataset.values) // MOST_ROWS)
-            self._columns = dataset.values[::stride].T[order]
+            self._columns = np.ascontiguousarray(dataset.values[::stride].T[order])
             self._gaps = np.isnan(self._columns).any(axis=1)
 
     def _signals(self, latents: Sequence[Array]) -> list[Array]:
@@ -49,16 +51,22 @@ class SampleShapes:
         signals = []
         for weights in latents:
             # Coarse answers look non-Gaussian by themselves, and would point arrows at random.
-            weights = weights * ~self._ordinal
-            if not len(weights := weights[weights.any(axis=1)]):
+            branches = [branch for branch in weights * ~self._ordinal if branch.any()]
+            if not branches:
                 raise Unusable("no usable non-Gaussianity: the answers are too coarse")
-            for branch in weights:
-                gappy = np.argsort(-np.abs(branch) * self._gaps, kind="stable")[COLUMNS_WITH_GAPS:]
-                branch[gappy[self._gaps[gappy]]] = 0
-            used = weights.any(axis=0)
-            signals.append(weights[:, used] @ self._columns[used])
-        complete = ~np.isnan(sum(signal.sum(axis=0) for signal in signals))
-        return [(signal if complete.all() else signal[:, complete]).T for signal in signals]
+            heaviest = map(self._heaviest, branches)
+            pairs = zip(branches, heaviest, strict=True)
+            signals.append(np.array([branch[used] @ self._columns[used] for branch, used in pairs]))
+        if self._gaps.any():
+            complete = ~np.isnan(np.vstack(signals)).any(axis=0)
+            signals = [signal[:, complete] for signal in signals]
+        return [signal.T for signal in signals]
+
+    def _heaviest(self, branch: Array) -> Indices:
+        """Any part of a branch is a valid surrogate, and its heaviest columns are nearly as good."""
+        used = np.flatnonzero(branch)
+        used = used[np.argsort(-np.abs(branch[used]).round(9), kind="stable")[:MOST_COLUMNS]]
+        return used[~self._gaps[used] | (self._gaps[used].cumsum() <= COLUMNS_WITH_GAPS)]
 
     def gin(self, latents: Sequence[Array]) -> tuple[GinStatistic, int | None]:
         cause, effect, *given = self._signals(latents)

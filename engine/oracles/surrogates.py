@@ -9,11 +9,13 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
 
 from latentry.engine.fitting.graph import Graph, Pair, blocks_at
+from latentry.engine.fitting.likelihood import Indices
 from latentry.engine.fitting.one_factor import one_factor
 from latentry.engine.oracles.evidence import Evidence
 from latentry.engine.tables.dataset import Array
@@ -27,6 +29,11 @@ class Signal:
 
     weights: Array
     image: Array  # its correlation with every column
+
+    @cached_property
+    def heaviest(self) -> Indices:
+        used = np.flatnonzero(self.weights)
+        return used[np.argsort(-np.abs(self.weights[used]).round(9), kind="stable")]
 
 
 def correlations(left: Sequence[Signal], right: Sequence[Signal]) -> Array:

@@ -12,4 +12,4 @@ WHERE a.id < b.id AND NOT EXISTS { MATCH (a)-[:CAUSES|ADJACENT]-(b) }
 RETURN [['edge', a.id, b.id]] AS conclude,
        [left.fact, right.fact] AS premises,
        [{test: 'unshielded', pair: [a.id, b.id], middle: middle.id}] AS fails,
-       ['shield'] AS claims
+       [a.id, b.id, middle.id] AS claims
