@@ -48,7 +48,7 @@ class Graph:
 
     @cached_property
     def latent_edges(self) -> int:
-        return sum(map(set(self.latents).issuperset, self.pairs))
+        return sum(map(len, self.among_latents.values())) // 2
 
     @cached_property
     def neighbours(self) -> dict[str, set[str]]:
@@ -57,6 +57,15 @@ class Graph:
             near[a].add(b)
             near[b].add(a)
         return near
+
+    @cached_property
+    def among_latents(self) -> dict[str, set[str]]:
+        latents = set(self.latents)
+        return {v: self.neighbours[v] & latents for v in self.latents}
+
+    @cached_property
+    def blocks(self) -> dict[str, list[frozenset[str]]]:
+        return blocks_at(self.among_latents)
 
     @cached_property
     def parents(self) -> dict[str, set[str]]:

@@ -10,7 +10,7 @@ from collections.abc import Collection
 
 import numpy as np
 
-from latentry.engine.fitting.graph import Statement, blocks_at
+from latentry.engine.fitting.graph import Statement
 from latentry.engine.fitting.likelihood import Observation, maximise
 from latentry.engine.fitting.model import Guess, Model
 
@@ -18,10 +18,7 @@ from latentry.engine.fitting.model import Guess, Model
 class Refitter:
     def __init__(self, model: Model, precision: float) -> None:
         self._model, self._precision = model, precision
-        graph = model.graph
-        self._latents = set(graph.latents)
-        self._among = {v: graph.neighbours[v] & self._latents for v in graph.latents}
-        self._blocks = blocks_at(self._among)
+        self._latents = set(model.graph.latents)
 
     def region(self, changes: Collection[Statement]) -> set[str]:
         """The changed nodes and their neighbours, with whatever ties these together outside."""
@@ -32,7 +29,7 @@ class Refitter:
         region = core.union(*(graph.neighbours[node] for node in core))
         region = region.union(*(graph.parents[node] for node in region))
         region |= self._between(region & self._latents)
-        for block in {block for node in region for block in self._blocks[node]}:
+        for block in {block for node in region for block in graph.blocks[node]}:
             if len(block & region) > 1:
                 region |= block
         return region
@@ -46,7 +43,7 @@ class Refitter:
         for node in frontier:
             if not missing:
                 break
-            for other in sorted(self._among[node] - came_from.keys()):
+            for other in sorted(self._model.graph.among_latents[node] - came_from.keys()):
                 came_from[other] = node
                 missing.discard(other)
                 frontier.append(other)

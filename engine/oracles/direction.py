@@ -128,6 +128,8 @@ class Directions:
         """With no edge between the pair, the middle comes last if and only if it is a collider."""
         if self._evidence.tolerance:
             return untestable("misfit could be taken for a hidden edge")
+        if any(block.issuperset(pair) for block in surrogates.graph.blocks[middle]):
+            return untestable("another path joins the pair")
         threshold = critical(self._evidence.alpha / max(surrogates.graph.latent_edges / 3, 1))
         collider = surrogates.graph.parents[middle].issuperset(pair)
         return self._compare(

@@ -16,10 +16,12 @@ def independent(
     pair: Sequence[str],
     given: Sequence[str] = (),
     strictly: bool = False,
+    clearly: bool = False,
 ) -> Answer:
     """A missing edge is a strong claim, so no tolerance helps it to hold.
 
     `strictly` is for a rule that needs it to fail: then neither misfit nor chance may do.
+    `clearly` makes it harder to hold.
     """
     composer, involved = surrogates.composer, [*pair, *given]
     branches = {v: surrogates.branches(v, set(involved) - {v}) for v in involved}
@@ -27,7 +29,7 @@ def independent(
         return untestable("a latent has too few surrogates that it separates from the others")
     halves = [composer.split(branches[v]) for v in given]
     a, b = (composer.pooled(branches[v]) for v in pair)
-    level = evidence.strict_level if strictly else evidence.level
+    level = evidence.strict_level if strictly else evidence.alpha if clearly else evidence.level
     return rank_test(
         evidence if strictly else evidence.exact,
         [a, *(half[0] for half in halves)],

@@ -58,8 +58,8 @@ class Likelihood:
     @cached_property
     def _levels(self) -> dict[str, float]:
         """A test's level, by what its revision was picked from."""
-        evidence, latents, near = self._evidence, set(self.graph.latents), self.graph.neighbours
-        triples = sum(comb(len(near[v] & latents), 2) for v in latents)
+        evidence, latents = self._evidence, self.graph.among_latents
+        triples = sum(comb(len(near), 2) for near in latents.values())
         strict = evidence.strict_level / 5
         return {
             "ties": TIE_LEVEL,

@@ -4,7 +4,7 @@ cites = "Algorithm 4, line 2"
 stage = "v-structures"
 ties = "block"
 says = "Both edges of a collider point into it."
-departure = """The independence must hold with no tolerance, and the dependence given the collider
+departure = """The independence must hold clearly, with no tolerance, and the dependence given the collider
 must be beyond doubt, so that misfit alone draws no arrow."""
 */
 MATCH (collider:Fact {run: $run, kind: 'collider', live: true})
@@ -15,7 +15,8 @@ WHERE end.id IN collider.args
 RETURN [['arrow', end.id, c.id]] AS conclude,
        [e.fact] AS withdraw,
        [e.fact, collider.key] AS premises,
-       [{test: 'independent', pair: collider.args[1..], given: separated.args[2..]}] AS holds,
+       [{test: 'independent', pair: collider.args[1..], given: separated.args[2..],
+         clearly: true}] AS holds,
        [{test: 'independent', pair: collider.args[1..], given: separated.args[2..] + [c.id],
          strictly: true}] AS fails,
        [e.fact] AS claims,

@@ -3,7 +3,6 @@ id = "revise-dissolve"
 cites = "Condition 1"
 beyond_paper = true
 stage = "revise"
-priority = 1
 says = """A latent with three neighbours or fewer, at most one of them measured, explains nothing that
 edges among them would not. It gives way to those edges."""
 */

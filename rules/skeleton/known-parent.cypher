@@ -18,4 +18,5 @@ RETURN [[CASE WHEN member:Latent THEN 'edge' ELSE 'arrow' END, latent.id, member
        [alone.key] AS withdraw,
        [cluster.key, own.key, ['latent', latent.id]] AS premises,
        [{test: 'parent-of', latent: latent.id, members: [member.id]}] AS holds,
+       [{test: 'uncorrelated', pair: cluster.args}] AS fails,
        [member.id] AS claims

@@ -1,8 +1,7 @@
 /*
 id = "merge-impure"
 cites = "Proposition 3, Rule 3"
-stage = "merge"
-priority = -1
+stage = "merge-impure"
 says = "Two impure clusters share a latent when their tetrads against the variables outside vanish."
 departure = "With too few variables outside, the paper's condition is vacuous. Here it is untestable."
 */
