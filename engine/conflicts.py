@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from latentry.engine.ledger import Ledger
+from latentry.engine.ledger import ARROW, EDGE, LATENT, Ledger, links_between
 from latentry.engine.proposals import Proposal, Term, term
 
 
@@ -24,6 +24,12 @@ def best_of_each(proposals: Iterable[Proposal]) -> list[Proposal]:
     return list(best.values())
 
 
+def _needs(proposal: Proposal) -> list[str]:
+    """Its premises, and the latents at the ends of what it draws."""
+    ends = (arg for t in proposal.concludes if t.kind in (EDGE, ARROW) for arg in t.args)
+    return [*proposal.premises, *(Term(LATENT, (end,)).key for end in ends)]
+
+
 class Arbiter:
     """Judges the proposals of one step, which must come best first."""
 
@@ -32,6 +38,7 @@ class Arbiter:
         self._claimed: dict[str, int] = {}
         self._withdrawn: dict[str, int] = {}
         self._relied_on: dict[str, int] = {}
+        self._drawn: dict[str, int] = {}
         self._ties: dict[tuple[str, tuple[int, float]], int] = defaultdict(int)
         for proposal in proposals:
             for claim in proposal.claims if proposal.passed else ():
@@ -42,12 +49,19 @@ class Arbiter:
             return Obstacle("test")
         if barrier := self._barrier(proposal):
             return Obstacle("knowledge", barred_by=barrier)
-        if any(self._closes_cycle(conclusion) for conclusion in proposal.concludes):
+        ledger = self._ledger
+        acyclic = (t for t in proposal.concludes if ledger.kinds[t.kind].acyclic)
+        if any(ledger.closes_cycle(conclusion, proposal) for conclusion in acyclic):
             return Obstacle("cycle")
         rivals = [
             *(self._claimed.get(claim) for claim in proposal.claims),
-            *(self._withdrawn.get(key) for key in proposal.premises + proposal.withdraws),
+            *(self._withdrawn.get(key) for key in (*_needs(proposal), *proposal.withdraws)),
             *(self._relied_on.get(key) for key in proposal.withdraws),
+            *(
+                self._drawn.get(links_between(*t.args)[0])
+                for t in proposal.concludes
+                if t.kind == ARROW
+            ),
         ]
         if winners := [rival for rival in rivals if rival is not None]:
             return Obstacle("conflict", lost_to=min(winners))
@@ -60,7 +74,12 @@ class Arbiter:
     def settle(self, proposal: Proposal, firing: int, obstacle: Obstacle | None) -> None:
         if obstacle is None:
             self._withdrawn |= dict.fromkeys(proposal.withdraws, firing)
-            self._relied_on |= dict.fromkeys(proposal.premises, firing)
+            self._relied_on |= dict.fromkeys(_needs(proposal), firing)
+            self._drawn |= {
+                t.key: firing
+                for t in proposal.concludes
+                if t.kind == EDGE and self._ledger.holds(t.key)
+            }
         # A loser still outranks worse proposals: it may win the next step.
         if obstacle is None or obstacle.lost_to is not None:
             for claim in proposal.claims:
@@ -71,19 +90,16 @@ class Arbiter:
         for kind, args in proposal.concludes:
             if barring := ledger.kinds[kind].barred_by:
                 if ledger.kinds[kind].ordered:
-                    if ledger.holds(key := term(ledger.kinds, barring, *args).key):
-                        return key
+                    if ledger.has(bar := term(ledger.kinds, barring, *args), proposal.withdraws):
+                        return bar.key
                 else:
                     for fact in ledger.live[barring].values():
-                        if set(fact.args) <= set(args):
+                        if set(fact.args) <= set(args) and fact.key not in proposal.withdraws:
                             return fact.key
         for fact in (ledger.facts[key] for key in proposal.withdraws):
+            if fact.origin == "assumed":
+                return fact.key
             keeping = ledger.kinds[fact.kind].kept_by
             if keeping and ledger.holds(key := term(ledger.kinds, keeping, *fact.args).key):
                 return key
         return None
-
-    def _closes_cycle(self, conclusion: Term) -> bool:
-        if not self._ledger.kinds[conclusion.kind].acyclic:
-            return False
-        return self._ledger.reaches(conclusion.kind, conclusion.args[1], conclusion.args[0])

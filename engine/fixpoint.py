@@ -2,21 +2,36 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
 from itertools import count
 from typing import Any
 
 from latentry.engine.conflicts import Arbiter, Obstacle, best_of_each
 from latentry.engine.ledger import STRUCTURE, Ledger
 from latentry.engine.oracles.questions import Answer, Oracles, Question
-from latentry.engine.proposals import FRESH, Proposal, read_proposal, term
-from latentry.engine.rulebook import Instruction, Rule, Rulebook
-from latentry.errors import QueryError, RuleError
+from latentry.engine.proposals import Proposal, leaves, read_proposal, term
+from latentry.engine.rulebook import Instruction, Rule, Rulebook, blamed_on, blanks
+from latentry.errors import LatentryError, RuleError
 from latentry.store.base import Store
 from latentry.store.record import Fact, Firing
 from latentry.store.runs import write_step
 
 MOST_PASSES = 60  # of any one loop, plus one for each variable
+
+
+@contextmanager
+def _suspecting(rules: Iterable[Rule], fault: str) -> Iterator[None]:
+    """Oracles trust the built-in rules, so where a user's rule is involved, it is the cause."""
+    try:
+        yield
+    except LatentryError:
+        raise
+    except Exception as error:
+        if not (paths := sorted({str(rule.path) for rule in rules if not rule.built_in})):
+            raise
+        cause = " ".join(f"{type(error).__name__}: {error}".split())
+        raise RuleError(f"{' or '.join(paths)}: {fault} ({cause})") from error
 
 
 class Engine:
@@ -44,13 +59,20 @@ class Engine:
         self._screened: dict[str, list[str]] = {}
         self._numbers = count()
         self._fired: set[object] = set()
+        self._applied: list[Rule] = []
         self._blocked: dict[object, int] = {}
 
     def run(self, schedule: str) -> None:
-        self._follow(schedule, depth=0)
-        for name, query in self.book.invariants.items():
-            if rows := self._match(query, {}):
-                raise RuleError(f"the rules broke the invariant '{name}' at {rows[0]}")
+        with self.suspecting_own_rules():
+            self._follow(schedule, depth=0)
+        self._write()
+        for path, query in self.book.invariants.values():
+            with blamed_on(path):
+                if rows := self._match(query, {}):
+                    raise ValueError(f"the rules broke this invariant at {min(map(str, rows))}")
+
+    def suspecting_own_rules(self) -> AbstractContextManager[None]:
+        return _suspecting(self._applied, "the oracles cannot work with what it concluded")
 
     def _follow(self, schedule: str, depth: int) -> None:
         for line in self.book.schedules[schedule]:
@@ -106,30 +128,29 @@ class Engine:
             fired |= obstacle is None
         return fired
 
-    def _match(self, query: str, parameters: Mapping[str, Any]) -> list[dict[str, Any]]:
+    def _write(self) -> None:
         if step := self.ledger.pending():
             write_step(self._store, self._run, step)
+
+    def _match(self, query: str, parameters: Mapping[str, Any]) -> list[dict[str, Any]]:
         return self._store.match(query, {**parameters, "run": self._run}, timeout=self._timeout)
 
     def _propose(self, rule: Rule, parameters: Mapping[str, Any]) -> list[Proposal]:
-        try:
+        self._write()
+        with blamed_on(rule.path):
             rows = self._match(rule.query, parameters)
             proposals = [read_proposal(self.book, rule, row) for row in rows]
             for proposal in proposals:
                 self._check(proposal)
-        except (QueryError, TypeError, ValueError) as error:
-            raise RuleError(f"{rule.path}: {error}") from error
         return proposals
 
     def _check(self, proposal: Proposal) -> None:
-        for key in proposal.premises + proposal.withdraws:
-            if not self.ledger.holds(key):
-                raise ValueError(f"it rests on or withdraws {key}, which is not a live fact")
-        for conclusion in proposal.concludes:
-            for arg in conclusion.args:
-                known = arg in self.ledger.variables or arg in self.ledger.labels
-                if not known and not str(arg).startswith(FRESH):
-                    raise ValueError(f"it concludes about {arg!r}, which is no variable's id")
+        self.ledger.check(proposal)
+        for (test, roles), _ in proposal.tests:
+            named = blanks(self.book.claims[test])
+            for arg in leaves(tuple(value for role, value in roles if role in named)):
+                if arg not in self.ledger.variables:
+                    raise ValueError(f"it tests {arg!r}, which is no variable's id")
 
     def _identity(self, proposal: Proposal) -> object:
         """A change of structure fires once in a run, so that rules cannot undo each other forever.
@@ -142,8 +163,9 @@ class Engine:
         return proposal.rule.header.id, proposal.effect, None if lasting else self._round
 
     def _is_news(self, proposal: Proposal) -> bool:
-        known = all(self.ledger.holds(conclusion.key) for conclusion in proposal.concludes)
-        return bool(proposal.withdraws or not known) and self._identity(proposal) not in self._fired
+        if not proposal.withdraws and all(map(self.ledger.has, proposal.concludes)):
+            return False
+        return proposal.rule.header.insists or self._identity(proposal) not in self._fired
 
     def _test(self, proposals: list[Proposal]) -> None:
         """Ask in waves, so that a proposal's later tests are skipped once one goes against it."""
@@ -153,7 +175,10 @@ class Engine:
         while proposals := [p for p in proposals if p.passed and wave < len(p.tests)]:
             asked = [p.tests[wave][0] for p in proposals]
             batch = sorted(set(asked) - self._answered.keys(), key=repr)
-            for test in zip(batch, self.oracles.answer(batch, self.ledger.live), strict=True):
+            misuse = "a test cannot be answered for these variables at this stage"
+            with _suspecting((proposal.rule for proposal in proposals), misuse):
+                answers = list(self.oracles.answer(batch, self.ledger.live))
+            for test in zip(batch, answers, strict=True):
                 if test not in self._test_ids:
                     self._test_ids[test] = len(self.tests)
                     self.tests.append(test)
@@ -178,10 +203,11 @@ class Engine:
             self._blocked[setback] = number
         else:
             self._fired.add(self._identity(proposal))
-            concludes = self.ledger.with_fresh_latents(concludes)
-            concludes = tuple(t for t in concludes if not self.ledger.holds(t.key))
+            self._applied.append(proposal.rule)
             for key in proposal.withdraws:
                 self.ledger.retire(key)
+            concludes = self.ledger.with_fresh_latents(concludes)
+            concludes = tuple(t for t in concludes if not self.ledger.has(t))
             for conclusion in concludes:
                 self.ledger.add(Fact(conclusion.key, *conclusion), rule)
         self.firings[number] = Firing(

@@ -2,27 +2,44 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from difflib import get_close_matches
 from graphlib import CycleError, TopologicalSorter
 from itertools import combinations, product
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from latentry.engine.rulebook import Strict, parse_toml, validated
 from latentry.errors import InputError
+from latentry.store.record import Record
 
 Group = Annotated[list[str], Field(min_length=2)]
 
 
+def _unknown(name: str, what: str, known: Collection[str]) -> str:
+    close = get_close_matches(name, known, n=1)
+    return f"{name!r} is not {what}" + (f"; did you mean {close[0]!r}?" if close else "")
+
+
 class Knowledge(Strict):
-    together: list[Group] = []
-    apart: list[Group] = []
-    names: dict[str, Annotated[list[str], Field(min_length=1)]] = {}
-    required: list[tuple[str, str]] = []
-    forbidden: list[tuple[str, str]] = []
-    tiers: list[list[str]] = []
+    together: list[Group] = Field(default_factory=list)
+    apart: list[Group] = Field(default_factory=list)
+    names: dict[str, Annotated[list[str], Field(min_length=1)]] = Field(default_factory=dict)
+    required: list[tuple[str, str]] = Field(default_factory=list)
+    forbidden: list[tuple[str, str]] = Field(default_factory=list)
+    tiers: list[list[str]] = Field(default_factory=list)
+
+    @field_validator("names", mode="before")
+    @classmethod
+    def _no_stray_keys(cls, names: Any) -> Any:
+        for key in cls.model_fields:
+            items = names.get(key) if isinstance(names, dict) else None
+            if isinstance(items, list) and any(isinstance(item, list) for item in items):
+                raise ValueError(f"put `{key}` above [names], which takes in all that follows it")
+        return names
 
     @property
     def labels(self) -> dict[str, str]:
@@ -45,20 +62,31 @@ class Knowledge(Strict):
         groups, arrows = self.together + self.apart, self.required + self.forbidden
         for item in (item for group in groups + list(self.names.values()) for item in group):
             if item not in columns:
-                yield f"{item!r} is not one of the analysed columns"
+                yield _unknown(item, "one of the analysed columns", columns)
         for group in groups + list(map(list, arrows)) + [[n for tier in self.tiers for n in tier]]:
             for name in (name for name in group if group.count(name) > 1):
                 yield f"{name!r} is listed twice in {group}"
-        for name in self.names.keys() & columns.keys():
-            yield f"{name!r} is a column, so it cannot name a latent"
+        for name in self.names:
+            if name in columns or not name.strip():
+                yield f"{name!r} cannot name a latent: it is blank, or a column"
         ends = [a for a, _ in arrows] + [b for _, b in arrows if b not in columns]
         for name in ends + [name for tier in self.tiers for name in tier]:
             if name not in self.names:
-                yield f"{name!r} is not a latent under [names]"
+                yield _unknown(name, "a latent under [names]", self.names)
+        for (a, own), (b, other) in combinations(self.names.items(), 2):
+            if set(own) == set(other) or any(c.issuperset(own + other) for c in self._clusters()):
+                yield f"{a!r} and {b!r} would name the same latent"
+        for name, group in product(self.names, self.apart):
+            children = {b for a, b in self.required if a == name}
+            children.update(*(c for c in self._clusters() if c.issuperset(self.names[name])))
+            if len(both := sorted(children.intersection(group))) > 1:
+                yield f"{name!r} must cause both {both[0]!r} and {both[1]!r}, which belong apart"
         for cluster, group in product(self._clusters(), self.apart):
             if len(both := sorted(cluster.intersection(group))) > 1:
                 yield f"{both[0]!r} and {both[1]!r} are both together and apart"
-        for a, b in set(self.required) & {*self.forbidden, *self._later_and_earlier()}:
+        for a, b in sorted(
+            {*self.forbidden, *self._later_and_earlier()}.intersection(self.required)
+        ):
             yield f"{a!r} -> {b!r} is required, but forbidden or against the tiers"
         for (a, b), cluster in product(self.forbidden, self._clusters()):
             if cluster.issuperset([*self.names.get(a, [a]), b]):
@@ -91,6 +119,36 @@ def read_knowledge(source: str | Path | Mapping[str, Any] | None) -> Knowledge:
     try:
         if isinstance(source, str | Path):
             return parse_toml(Knowledge, Path(source).read_text(encoding="utf-8-sig"))
-        return validated(Knowledge, source or {})
+        return validated(Knowledge, {} if source is None else source)
     except (OSError, ValueError) as error:
-        raise InputError(f"background knowledge: {error}") from None
+        where = f" in {source}" if isinstance(source, str | Path) else ""
+        cause = error.strerror if isinstance(error, OSError) else " ".join(str(error).split())
+        raise InputError(f"background knowledge{where}: {cause}") from None
+
+
+def check_honoured(record: Record) -> None:
+    """Stated knowledge that the graph does not honour is an error, never a silent omission."""
+    live = [fact for fact in record.facts if fact.live]
+    latents = {fact.args[0]: fact.args[1] for fact in live if fact.kind == "named"}
+    parents: dict[str, set[str]] = defaultdict(set)
+    for source, target in (fact.args for fact in live if fact.kind == "arrow"):
+        parents[target].add(source)
+    undirected = {frozenset(fact.args) for fact in live if fact.kind == "edge"}
+    for fact in (fact for fact in live if fact.origin == "assumed"):
+        first, *others = ends = [latents.get(arg, arg) for arg in fact.args]
+        drawn, shared = first in parents[others[0]], set.intersection(*(parents[v] for v in ends))
+        if fact.kind == "anchors" and fact.args[0] not in latents:
+            raise InputError(
+                f"background knowledge: {fact.text}, but no latent that is free to take the name"
+                " lies nearest to them; list them under `together` to make one"
+            )
+        if (
+            (fact.kind == "together" and not shared)
+            or (fact.kind == "apart" and shared)
+            or (fact.kind == "requires" and not drawn)
+            or (fact.kind in ("forbids", "follows") and (drawn or frozenset(ends) in undirected))
+        ):
+            raise InputError(
+                f"background knowledge: {fact.text}, but the rules in use cannot honour that"
+                " along with the rest of what is stated"
+            )

@@ -3,15 +3,24 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 
-from latentry.engine.proposals import FRESH, Term, term
+from latentry.engine.proposals import FRESH, Proposal, Term, term
 from latentry.engine.rulebook import Kind
 from latentry.store.record import Fact, Link, Step, Variable
 
 LATENT, EDGE, ARROW = "latent", "edge", "arrow"  # the kinds that the store shows as a graph
 STRUCTURE = frozenset((LATENT, EDGE, ARROW))
+
+
+def links_between(a: str, b: str) -> list[str]:
+    """The keys of the three facts that could join a pair."""
+    return [
+        Term(EDGE, (min(a, b), max(a, b))).key,
+        Term(ARROW, (a, b)).key,
+        Term(ARROW, (b, a)).key,
+    ]
 
 
 class Ledger:
@@ -33,14 +42,54 @@ class Ledger:
     def holds(self, key: str) -> bool:
         return key in self.facts and self.facts[key].live
 
-    def reaches(self, kind: str, start: str, goal: str) -> bool:
-        """Whether live facts of an acyclic kind lead from one variable to another."""
+    def has(self, proposed: Term, withdrawn: Collection[str] = ()) -> bool:
+        """Whether it would stand without being concluded. An arrow either way implies the edge."""
+        forms = links_between(*proposed.args) if proposed.kind == EDGE else [proposed.key]
+        return any(self.holds(key) and key not in withdrawn for key in forms)
+
+    def closes_cycle(self, link: Term, proposal: Proposal) -> bool:
+        """Whether a fact of an acyclic kind would lie on a cycle once the proposal had fired."""
+        kind, (goal, start) = link.kind, link.args[:2]
+        added = [t.args for t in proposal.concludes if t.kind == kind]
+        gone = [f.args for f in map(self.facts.__getitem__, proposal.withdraws) if f.kind == kind]
         seen, frontier = {start}, [start]
         while frontier:
-            onward = self._successors[kind, frontier.pop()] - seen
+            here = frontier.pop()
+            onward = self._successors[kind, here] - {args[1] for args in gone if args[0] == here}
+            onward = (onward | {args[1] for args in added if args[0] == here}) - seen
             seen |= onward
             frontier += onward
         return goal in seen
+
+    def check(self, proposal: Proposal) -> None:
+        """Raises ValueError if firing it would leave facts that make no graph."""
+        for key in proposal.premises + proposal.withdraws:
+            if not self.holds(key):
+                raise ValueError(f"it rests on or withdraws {key}, which is not a live fact")
+        gone = {self.facts[k].args[0] for k in proposal.withdraws if self.facts[k].kind == LATENT}
+        born = {
+            t.args[0]
+            for t in proposal.concludes
+            if t.kind == LATENT and t.args[0].startswith(FRESH)
+        }
+        for conclusion in proposal.concludes:
+            kind, args = conclusion
+            labels = () if kind in STRUCTURE or self.kinds[kind].linked else self.labels
+            for arg in args:
+                if arg in gone or not (arg in self.variables or arg in born or arg in labels):
+                    raise ValueError(f"it concludes about {arg!r}, which is no variable's id")
+            if kind == LATENT and (len(args) > 1 or not (args[0] in born or self.has(conclusion))):
+                raise ValueError(f"a new latent is ['latent', '{FRESH}'], not {conclusion.key}")
+            if kind in (EDGE, ARROW) and not len(args) == len(set(args)) == 2:
+                raise ValueError(f"{conclusion.key} does not join two variables")
+            if kind == ARROW:
+                edge = Term(EDGE, tuple(sorted(args)))
+                stays = self.holds(edge.key) and edge.key not in proposal.withdraws
+                if stays or edge in proposal.concludes:
+                    raise ValueError(f"to conclude {conclusion.key}, it must withdraw {edge.key}")
+        for link in self.links.values() if gone else ():
+            if {link.source, link.target} & gone and link.fact not in proposal.withdraws:
+                raise ValueError(f"it withdraws a latent, but not its edge {link.fact}")
 
     def mention(self, proposed: Term) -> str:
         """Keep a fact for the audit without making it live."""
@@ -93,7 +142,7 @@ class Ledger:
             if fact.live and stored is None:
                 (step.revived if key in self._stored else step.facts).append(fact)
                 if self.kinds[fact.kind].linked:
-                    step.members += [(key, member) for member in fact.args]
+                    step.members += [(key, member) for member in dict.fromkeys(fact.args)]
                 self._stored[key] = fact
             elif fact.live and fact != stored:
                 step.revived.append(fact)

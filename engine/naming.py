@@ -13,6 +13,8 @@ from latentry.engine.proposals import FRESH, leaves
 from latentry.engine.rulebook import Rulebook
 
 NAMES_LISTED = 12
+CHANGES = {"to have": "add", "to lack": "remove"}
+MARKS = {"edge": "{} - {}", "arrow": "{} -> {}", "collider": "{1} -> {0} <- {2}"}
 
 
 def _unused(prefix: str, taken: set[str]) -> Iterator[str]:
@@ -20,7 +22,7 @@ def _unused(prefix: str, taken: set[str]) -> Iterator[str]:
 
 
 def name_variables(ledger: Ledger, position: Mapping[str, int], taken: set[str]) -> dict[str, str]:
-    """Latents are L1, L2, ... in the order of their first columns, and withdrawn ones W1, W2, ..."""
+    """Latents are L1, L2 and so on, by their first columns. Withdrawn ones start with W."""
     names = {v.id: v.name for v in ledger.variables.values() if not v.latent} | ledger.labels
     for label, latent in arguments(ledger.live, "named"):
         names[latent] = ledger.labels[label]
@@ -42,8 +44,11 @@ class Phrases:
     def _name(self, variable: str) -> str:
         return "a new latent" if variable.startswith(FRESH) else self._names.get(variable, variable)
 
+    def _rank(self, variable: str) -> tuple[int, str]:
+        return self._place.get(variable, len(self._place)), variable
+
     def _listed(self, value: Any) -> str:
-        ids = sorted(map(str, leaves(value)), key=lambda v: self._place.get(v, len(self._place)))
+        ids = sorted(map(str, leaves(value)), key=self._rank)
         names = [self._name(v) for v in ids]
         if len(names) > NAMES_LISTED:
             names[NAMES_LISTED:] = [f"{len(names) - NAMES_LISTED} more"]
@@ -55,12 +60,13 @@ class Phrases:
         return says.format(*named, rest=self._listed(args[ordered:]), args=self._listed(args))
 
     def _changes(self, terms: Iterable[str | tuple[str, ...]]) -> str:
-        marks = {"edge": "{} - {}", "arrow": "{} -> {}", "collider": "{1} -> {0} <- {2}"}
-        phrases = {
-            marks.get(kind, "{}").format(*map(self._name, args))
-            for kind, *args in map(parts_of, terms)
-        }
-        return ", ".join(sorted(phrases))
+        """The edges among some facts. A latent that comes or goes is seen from its edges."""
+        phrases = set()
+        for kind, *args in map(parts_of, terms):
+            if kind in MARKS:
+                ends = sorted(args, key=self._rank) if kind == "edge" else args
+                phrases.add(MARKS[kind].format(*map(self._name, ends)))
+        return ", ".join(sorted(phrases)) or "nothing"
 
     def test(self, question: Question) -> str:
         roles = dict(question.roles)
@@ -78,6 +84,3 @@ class Phrases:
             terms = role in CHANGES.values()
             found.update(leaves(tuple(map(parts_of, value)) if terms else value))
         return tuple(sorted(found.intersection(self._names)))
-
-
-CHANGES = {"to have": "add", "to lack": "remove"}

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from math import isfinite
 from typing import Any, NamedTuple
 
 from latentry.engine.oracles.questions import Question
-from latentry.engine.rulebook import Kind, Rule, Rulebook
+from latentry.engine.rulebook import COLUMNS, Kind, Rule, Rulebook, require
 
-COLUMNS = ("conclude", "withdraw", "premises", "holds", "fails", "claims", "score")
 FRESH = "?"  # stands for a latent that gets its id when the proposal fires
 
 
@@ -23,8 +23,6 @@ class Term(NamedTuple):
 
 
 def term(kinds: Mapping[str, Kind], kind: str, *args: str) -> Term:
-    if kind not in kinds:
-        raise ValueError(f"{kind!r} is not a kind of fact in facts.toml")
     ordered = kinds[kind].ordered
     return Term(kind, (*args[:ordered], *sorted(set(args[ordered:]))))
 
@@ -62,6 +60,8 @@ class Proposal:
 
 def _frozen(value: Any) -> Any:
     """Lists of ids are sets, except within a list of terms."""
+    if isinstance(value, dict) or value is None:
+        raise ValueError(f"a test's role cannot be {value!r}")
     if not isinstance(value, list):
         return value
     return tuple(sorted((tuple(v) if isinstance(v, list) else v for v in value), key=repr))
@@ -75,10 +75,18 @@ def leaves(value: Any) -> Iterator[Any]:
         yield value
 
 
+def _read_term(kinds: Mapping[str, Kind], parts: Any) -> Term:
+    if not (parts and isinstance(parts, list) and all(isinstance(part, str) for part in parts)):
+        raise ValueError(f"{parts!r} is not a fact: give a list of its kind, then variables' ids")
+    require("a kind of fact", parts[:1], kinds)
+    if len(parts) <= kinds[parts[0]].fewest_arguments:
+        raise ValueError(f"{parts!r} has too few arguments")
+    return term(kinds, *parts)
+
+
 def read_proposal(book: Rulebook, rule: Rule, row: Mapping[str, Any]) -> Proposal:
     """Raises ValueError or TypeError for a malformed row."""
-    if unknown := row.keys() - COLUMNS:
-        raise ValueError(f"it returns {min(unknown)!r}; the columns are {', '.join(COLUMNS)}")
+    require("a column of a rule", row, COLUMNS)
 
     def listed(column: str) -> list[Any]:
         values = row.get(column, [])
@@ -87,25 +95,30 @@ def read_proposal(book: Rulebook, rule: Rule, row: Mapping[str, Any]) -> Proposa
         return values
 
     def keys(column: str) -> tuple[str, ...]:
-        found = {v if isinstance(v, str) else term(book.kinds, *v).key for v in listed(column)}
+        found = {v if isinstance(v, str) else _read_term(book.kinds, v).key for v in listed(column)}
         return tuple(sorted(found))
 
     def questions(column: str) -> list[tuple[Question, str]]:
         asked = []
-        for test in map(dict, listed(column)):
-            if (kind := test.pop("test", None)) not in book.claims:
-                raise ValueError(f"{kind!r} is not a test; they are {', '.join(book.claims)}")
-            roles = tuple((role, _frozen(test[role])) for role in sorted(test))
-            asked.append((Question(kind, roles), column))
+        for test in listed(column):
+            if not (isinstance(test, dict) and "test" in test):
+                raise ValueError(f"{column!r} must list maps with the key `test`, not {test!r}")
+            require("a test", [test["test"]], book.claims)
+            roles = tuple((role, _frozen(test[role])) for role in sorted(test) if role != "test")
+            asked.append((Question(test["test"], roles), column))
         return asked
 
     tests = questions("holds") + questions("fails")
+    concludes = {_read_term(book.kinds, parts) for parts in listed("conclude")}
+    kept = {conclusion.key for conclusion in concludes}
+    if (score := row.get("score")) is not None and (isinstance(score, str) or not isfinite(score)):
+        raise ValueError(f"'score' must be a finite number, not {score!r}")
     return Proposal(
         rule,
-        tuple(sorted({term(book.kinds, *parts) for parts in listed("conclude")})),
-        keys("withdraw"),
+        tuple(sorted(concludes)),
+        tuple(key for key in keys("withdraw") if key not in kept),
         keys("premises"),
         tuple(sorted(tests, key=lambda test: test[1] != rule.header.ask_first)),
-        tuple(sorted(set(listed("claims")))),
-        None if row.get("score") is None else float(row["score"]),
+        tuple(sorted(set(map(str, listed("claims"))))),
+        None if score is None else float(score),
     )

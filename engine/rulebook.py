@@ -4,21 +4,35 @@ from __future__ import annotations
 
 import re
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from string import Formatter
+from typing import Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 import latentry.rules
+from latentry.engine.inspection import Outline
 from latentry.errors import InputError, QueryError, RuleError
 from latentry.store.guard import check_read_only
 from latentry.store.record import RuleText
 
 BUILT_IN = Path(latentry.rules.__file__).parent
 HEADER = re.compile(r"\s*/\*(.*?)\*/(.*)", re.DOTALL)
+COLUMNS = ("conclude", "withdraw", "premises", "holds", "fails", "claims", "score")
+
+
+@cache
+def blanks(sentence: str) -> frozenset[str]:
+    return frozenset(name for _, name, _, _ in Formatter().parse(sentence) if name is not None)
+
+
+def require(what: str, given: Iterable[str], allowed: Collection[str]) -> None:
+    if unknown := [name for name in given if name not in allowed]:
+        raise ValueError(f"{min(unknown)!r} is not {what}; choose from {', '.join(allowed)}")
 
 
 class Strict(BaseModel):
@@ -35,18 +49,23 @@ class Header(Strict):
     priority: int = 0  # in a conflict, this counts before the score
     ask_first: Literal["holds", "fails"] = "holds"  # the first test also gives the default score
     ties: Literal["break", "block"] = "break"
+    insists: bool = False  # it may repeat a change that another rule undid
 
 
 class Kind(Strict):
     """A kind of fact. `says` takes its first `ordered` arguments by number, and `{rest}`."""
 
     says: str
-    ordered: int = 0  # the other arguments form a set
+    ordered: int = Field(0, ge=0, le=9)  # the other arguments form a set
     scratch: bool = False  # a working note: concluding it is not progress
     linked: bool = False  # has a MEMBER relationship to each of its variables
     acyclic: bool = False
     barred_by: str | None = None  # a live fact of this kind blocks one with all its arguments
     kept_by: str | None = None  # a live fact of this kind blocks withdrawing it
+
+    @cached_property
+    def fewest_arguments(self) -> int:
+        return max((int(name) + 1 for name in blanks(self.says) if name.isdigit()), default=1)
 
 
 class Instruction(Strict):
@@ -77,6 +96,10 @@ class Rule:
     path: Path
 
     @property
+    def built_in(self) -> bool:
+        return self.path.is_relative_to(BUILT_IN)
+
+    @property
     def description(self) -> RuleText:
         header = self.header
         says, departure = (" ".join(text.split()) for text in (header.says, header.departure))
@@ -91,15 +114,28 @@ class Rulebook:
     kinds: dict[str, Kind]
     claims: dict[str, str]  # the sentence for each kind of test
     schedules: dict[str, tuple[Instruction, ...]]
-    invariants: dict[str, str]  # queries that must return no row
+    invariants: dict[str, tuple[Path, str]]  # queries that must return no row
 
     def stage(self, name: str) -> list[Rule]:
         return [rule for rule in self.rules.values() if rule.header.stage == name]
 
+    def own_queries(self) -> Iterator[tuple[Path, str]]:
+        """The user's rules and invariants, whose syntax only a store can check."""
+        for path, query in [
+            *((r.path, r.query) for r in self.rules.values()),
+            *self.invariants.values(),
+        ]:
+            if not path.is_relative_to(BUILT_IN):
+                yield path, query
+
+    @property
+    def instructions(self) -> list[Instruction]:
+        return [line for lines in self.schedules.values() for line in lines]
+
     def stages(self, schedule: str, within: tuple[str, ...] = ()) -> list[str]:
         """The stages that a schedule reaches, in order."""
         if schedule not in self.schedules or schedule in within:
-            raise RuleError(f"the schedule '{schedule}' is missing, or repeats itself")
+            raise ValueError(f"the schedule {schedule!r} is missing, or repeats itself")
         found: list[str] = []
         for line in self.schedules[schedule]:
             found += self.stages(line.repeat, (*within, schedule)) if line.repeat else []
@@ -125,7 +161,9 @@ def validated(model: type[Parsed], values: object) -> Parsed:
         return model.model_validate(values)
     except ValidationError as error:
         first = error.errors()[0]
-        raise ValueError(f"{'.'.join(map(str, first['loc']))}: {first['msg']}") from None
+        place = ".".join(map(str, first["loc"]))
+        message = first["msg"].removeprefix("Value error, ")
+        raise ValueError(f"{place}: {message}" if place else message) from None
 
 
 def parse_toml(model: type[Parsed], text: str) -> Parsed:
@@ -139,37 +177,99 @@ def _read_rule(text: str, path: Path) -> Rule:
     return Rule(parse_toml(Header, parts[1]), parts[2].strip(), text, path)
 
 
-def _extended(book: Rulebook, folder: Path) -> Rulebook:
-    rules: dict[str, Rule] = {}
-    parts: dict[str, Any] = {name: dict(value) for name, value in vars(book).items()}
-    for path in sorted([*folder.rglob("*.cypher"), *folder.rglob("*.toml")]):
-        try:
+@contextmanager
+def blamed_on(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, TypeError, ValueError, QueryError) as error:
+        raise RuleError(f"{path}: {' '.join(str(error).split())}") from error
+
+
+def _extended(base: Rulebook, folder: Path) -> Rulebook:
+    book = Rulebook(**{name: dict(part) for name, part in vars(base).items()})
+    read: dict[Path, Rule | Vocabulary | Schedules] = {}
+    paths = [*folder.rglob("*.cypher"), *folder.rglob("facts.toml"), *folder.rglob("schedule.toml")]
+    for path in sorted(paths, key=lambda path: (len(path.parts), path)):
+        if any(part.startswith(".") for part in path.relative_to(folder).parts):
+            continue
+        with blamed_on(path):
             text = path.read_text(encoding="utf-8-sig")
             if path.name == "facts.toml":
-                vocabulary = parse_toml(Vocabulary, text)
-                parts["kinds"] |= vocabulary.facts
-                parts["claims"] |= vocabulary.tests
+                read[path] = vocabulary = parse_toml(Vocabulary, text)
+                book.kinds.update(vocabulary.facts)
+                book.claims.update(vocabulary.tests)
             elif path.name == "schedule.toml":
-                parts["schedules"] |= parse_toml(Schedules, text).schedules
+                read[path] = schedules = parse_toml(Schedules, text)
+                book.schedules.update(schedules.schedules)
             elif path.parent.name == "invariants":
-                parts["invariants"][path.stem] = text
-            elif path.suffix == ".cypher":
-                rule = _read_rule(text, path)
-                if twin := rules.get(rule.header.id):
+                book.invariants[path.stem] = path, check_read_only(text)
+            else:
+                read[path] = rule = _read_rule(text, path)
+                if (twin := book.rules.get(rule.header.id)) and twin.path in read:
                     raise ValueError(f"the id '{rule.header.id}' is also that of {twin.path.name}")
-                rules[rule.header.id] = rule
-        except (OSError, ValueError, QueryError) as error:
-            raise RuleError(f"{path}: {error}") from None
-    book = Rulebook(**parts | {"rules": book.rules | rules})
-    stages = list(dict.fromkeys(stage for name in book.schedules for stage in book.stages(name)))
-    for rule in book.rules.values():
-        if rule.header.stage not in stages:
-            raise RuleError(
-                f"{rule.path}: no schedule has the stage '{rule.header.stage}'; "
-                f"the stages are {', '.join(stages)}"
-            )
+                book.rules[rule.header.id] = rule
+    if base.rules:
+        for path, content in sorted(read.items(), key=lambda item: item[0].suffix != ".toml"):
+            with blamed_on(path):
+                if isinstance(content, Vocabulary):
+                    _check_vocabulary(content, book, base)
+                elif isinstance(content, Schedules):
+                    _check_schedules(content, book, base)
+                else:
+                    _check_rule(content, book, base)
+    # A built-in rule whose stage the user's schedule leaves out comes last, and never runs.
+    stages = [stage for name in book.schedules for stage in book.stages(name)]
+    stages += (rule.header.stage for rule in book.rules.values())
     ordered = sorted(book.rules.values(), key=lambda r: (stages.index(r.header.stage), r.header.id))
     return replace(book, rules={rule.header.id: rule for rule in ordered})
+
+
+def _check_vocabulary(vocabulary: Vocabulary, book: Rulebook, base: Rulebook) -> None:
+    for name, sentence in vocabulary.tests.items():
+        if base.claims.get(name) != sentence:
+            raise ValueError(f"the test {name!r} cannot be added or changed: it needs an oracle")
+    for name, kind in vocabulary.facts.items():
+        if base.kinds.get(name, kind) != kind or not re.fullmatch(r"[\w-]+", name):
+            raise ValueError(f"{name!r} is a built-in kind of fact, or is not one word")
+        require("a kind of fact", filter(None, [kind.barred_by, kind.kept_by]), book.kinds)
+        numbers = [str(k) for k in range(kind.ordered)]
+        require(f"a blank for {name!r}", blanks(kind.says), [*numbers, "rest", "args"])
+        kind.says.format(*numbers, rest="", args="")
+        if kind.acyclic and kind.fewest_arguments < 2:
+            raise ValueError(f"{name!r} is acyclic, so its sentence needs {{0}} and {{1}}")
+
+
+def _check_schedules(added: Schedules, book: Rulebook, base: Rulebook) -> None:
+    screens = dict.fromkeys(line.screen for line in base.instructions if line.screen)
+    stages = dict.fromkeys(rule.header.stage for rule in book.rules.values())
+    for name, lines in added.schedules.items():
+        require("the stage of a rule", book.stages(name), stages)
+        require("a screen", (line.screen for line in lines if line.screen), screens)
+        require("a kind of fact", (kind for line in lines for kind in line.forget), book.kinds)
+
+
+def _check_rule(rule: Rule, book: Rulebook, base: Rulebook) -> None:
+    outline, stage = Outline(rule.query), rule.header.stage
+    nested = {line.repeat for line in base.instructions}
+    methods = [name for name in base.schedules if name not in nested]
+    require("a stage", [stage], dict.fromkeys(s for name in methods for s in book.stages(name)))
+    for line in book.instructions:
+        if stage in (line.apply, line.saturate):
+            require("a parameter of its stage", outline.parameters, ["run", *line.parameters])
+    require("a column of a rule", outline.columns.keys() - {"*"}, COLUMNS)
+    if outline.columns.keys().isdisjoint({"conclude", "withdraw", "*"}):
+        raise ValueError("a rule must return `conclude` or `withdraw`")
+    require("a kind of fact", outline.kinds, book.kinds)
+    # The built-in rules of a method show which tests its oracles answer, and in what roles.
+    peers = (peer for m in methods if stage in book.stages(m) for peer in base.used_by(m))
+    uses: dict[str, list[set[str]]] = {}
+    for test, roles in (use for peer in peers for use in Outline(peer.query).tests):
+        uses.setdefault(test, []).append(roles)
+    for test, roles in outline.tests:
+        require("a test of this method", [test], sorted(uses))
+        require(f"a role of the test '{test}'", roles, sorted(set().union(*uses[test])))
+        if missing := blanks(book.claims[test]).intersection(*uses[test]) - roles:
+            raise ValueError(f"the test '{test}' needs the role {min(missing)!r}")
 
 
 @cache
@@ -181,6 +281,6 @@ def load_rulebook(folder: str | Path | None = None) -> Rulebook:
     """The built-in rules, with those in `folder` added or, where an id is the same, in place."""
     if folder is None:
         return _built_in()
-    if not any(Path(folder).rglob("*.cypher")):
-        raise RuleError(f"{folder} is not a folder with rule files (*.cypher)")
+    if not any(Path(folder).rglob("*.cypher")) and not Path(folder, "schedule.toml").is_file():
+        raise RuleError(f"{folder} is not a folder with rule files (*.cypher) or a schedule.toml")
     return _extended(_built_in(), Path(folder))

@@ -9,7 +9,11 @@ points to b."""
 MATCH (a:Latent {run: $run})-[e:ADJACENT]-(b)
 MATCH (b)<-[left:CAUSES]-(c)
 MATCH (b)<-[right:CAUSES]-(d)
-WHERE c.id < d.id AND NOT EXISTS { MATCH (c)-[:CAUSES|ADJACENT]-(d) }
-  AND EXISTS { MATCH (a)-[:ADJACENT]-(c) } AND EXISTS { MATCH (a)-[:ADJACENT]-(d) }
+MATCH (a)-[to_c:ADJACENT]-(c)
+MATCH (a)-[to_d:ADJACENT]-(d)
+WHERE c.id < d.id AND NOT EXISTS { MATCH (c)-[:CAUSES|ADJACENT]-(d) } AND NOT EXISTS {
+  MATCH (collider:Fact {run: $run, kind: 'collider', live: true})
+  WHERE collider.args = [a.id, c.id, d.id]
+}
 RETURN [['arrow', a.id, b.id]] AS conclude, [e.fact] AS withdraw,
-       [e.fact, left.fact, right.fact] AS premises, [e.fact] AS claims
+       [e.fact, left.fact, right.fact, to_c.fact, to_d.fact] AS premises, [e.fact] AS claims

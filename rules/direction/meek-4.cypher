@@ -8,7 +8,11 @@ edge between a and b points to b."""
 */
 MATCH (a:Latent {run: $run})-[e:ADJACENT]-(b)
 MATCH (b)<-[second:CAUSES]-(c)<-[first:CAUSES]-(d)
-WHERE EXISTS { MATCH (a)-[:CAUSES|ADJACENT]-(c) } AND EXISTS { MATCH (a)-[:ADJACENT]-(d) }
-  AND NOT EXISTS { MATCH (d)-[:CAUSES|ADJACENT]-(b) }
+MATCH (a)-[to_c:CAUSES|ADJACENT]-(c)
+MATCH (a)-[to_d:ADJACENT]-(d)
+WHERE NOT EXISTS { MATCH (d)-[:CAUSES|ADJACENT]-(b) } AND NOT EXISTS {
+  MATCH (collider:Fact {run: $run, kind: 'collider', live: true})
+  WHERE collider.args IN [[a.id, b.id, d.id], [a.id, d.id, b.id]]
+}
 RETURN [['arrow', a.id, b.id]] AS conclude, [e.fact] AS withdraw,
-       [e.fact, first.fact, second.fact] AS premises, [e.fact] AS claims
+       [e.fact, first.fact, second.fact, to_c.fact, to_d.fact] AS premises, [e.fact] AS claims

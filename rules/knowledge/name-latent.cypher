@@ -6,12 +6,14 @@ stage = "name"
 says = "A stated name goes to the latent that lies nearest to all of its items."
 */
 MATCH (anchors:Fact {run: $run, kind: 'anchors', live: true})
-UNWIND anchors.args[1..] AS item
-MATCH path = (:Measured {run: $run, id: item})-[:CAUSES|ADJACENT*1..3]-(latent:Latent)
-WHERE all(v IN nodes(path)[1..] WHERE v:Latent)
-WITH anchors, latent, item, min(length(path)) AS steps
-WITH anchors, latent, count(item) * 100 - sum(steps * steps) AS nearness
+UNWIND anchors.args[1..] AS id
+MATCH (item:Variable {run: $run, id: id})
+WITH anchors, item
+MATCH (latent:Latent {run: $run})
+MATCH path = shortestPath((item)-[:CAUSES|ADJACENT*..9]-(latent))
+WITH anchors, latent, sum(100 - length(path) * length(path)) AS nearness
+WITH anchors, latent, nearness, size(anchors.args) - 1 AS items
 RETURN [['named', anchors.args[0], latent.id], ['fixed', latent.id]] AS conclude,
        [anchors.key, ['latent', latent.id]] AS premises,
        [anchors.key, latent.id] AS claims,
-       toFloat(nearness) / size(anchors.args[1..]) AS score
+       toFloat(nearness) / items + items / 1000.0 AS score // in a tie, the name with more items

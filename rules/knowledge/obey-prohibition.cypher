@@ -3,17 +3,22 @@ id = "obey-prohibition"
 cites = "Background knowledge"
 beyond_paper = true
 stage = "knowledge"
-says = """An edge whose one direction is ruled out takes the other. It goes if both are ruled out, or
-if it leads to a measured variable."""
+insists = true
+says = """An edge whose one direction is ruled out takes the other. It goes if that one is ruled out
+too or would close a cycle, or if it leads to a measured variable."""
 */
 MATCH (forbidden:Fact {run: $run, kind: 'forbidden', live: true})
 MATCH (a:Latent {run: $run, id: forbidden.args[0]})
+WITH forbidden, a
 MATCH (b:Variable {run: $run, id: forbidden.args[1]})
 OPTIONAL MATCH (reversed:Fact {run: $run, key: 'forbidden(' + b.id + ',' + a.id + ')'})
-OPTIONAL MATCH (a)-[e:CAUSES|ADJACENT]-(b)
-WITH forbidden, reversed, a, b, e, b:Measured OR reversed IS NOT NULL AS neither
-WHERE neither OR type(e) = 'ADJACENT'
-RETURN CASE WHEN neither THEN [['unlinked', a.id, b.id]]
-            ELSE [['arrow', b.id, a.id], ['fixed', b.id, a.id]] END AS conclude,
+WHERE reversed.live
+OPTIONAL MATCH (a)-[e:CAUSES|ADJACENT]-(v) WHERE v.id = b.id
+WITH forbidden, reversed, a, b, e, b:Measured OR reversed IS NOT NULL OR (e IS NOT NULL AND EXISTS {
+  MATCH (a)-[:CAUSES*2..]->(v) WHERE v.id = b.id
+}) AS neither
+WHERE CASE WHEN e IS NULL THEN neither AND b:Latent
+           ELSE neither OR e.fact <> 'arrow(' + b.id + ',' + a.id + ')' END
+RETURN CASE WHEN neither THEN [['unlinked', a.id, b.id]] ELSE [['arrow', b.id, a.id]] END AS conclude,
        [k IN [e.fact] WHERE k IS NOT NULL] AS withdraw,
        [k IN [forbidden.key, reversed.key, e.fact] WHERE k IS NOT NULL] AS premises

@@ -3,16 +3,19 @@ id = "require-arrow"
 cites = "Background knowledge"
 beyond_paper = true
 stage = "knowledge"
-says = "A required arrow is drawn, and stays."
+priority = 1
+says = """A required arrow is drawn, and stays. It overrides the choice that was made between two
+items that belong apart."""
 */
 MATCH (stated:Fact {run: $run, kind: 'requires', live: true})
 MATCH (source:Fact {run: $run, kind: 'named', live: true})
 WHERE source.args[0] = stated.args[0]
 OPTIONAL MATCH (target:Fact {run: $run, kind: 'named', live: true})
 WHERE target.args[0] = stated.args[1]
-MATCH (a:Latent {run: $run, id: source.args[1]})
-MATCH (b:Variable {run: $run, id: coalesce(target.args[1], stated.args[1])})
-OPTIONAL MATCH (a)-[e:ADJACENT]-(b)
-RETURN [['arrow', a.id, b.id], ['fixed', a.id, b.id]] AS conclude,
-       [k IN [e.fact] WHERE k IS NOT NULL] AS withdraw,
+WITH stated, source, target, source.args[1] AS a, coalesce(target.args[1], stated.args[1]) AS id
+MATCH (b:Variable {run: $run, id: id})
+OPTIONAL MATCH (b)-[e:CAUSES|ADJACENT]-(v) WHERE v.id = a
+OPTIONAL MATCH (bar:Fact {run: $run, key: 'forbidden(' + a + ',' + id + ')'}) WHERE bar.live
+RETURN [['arrow', a, id], ['fixed', a, id]] AS conclude,
+       [k IN [e.fact, bar.key] WHERE k IS NOT NULL] AS withdraw,
        [k IN [stated.key, source.key, target.key] WHERE k IS NOT NULL] AS premises
