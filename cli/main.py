@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from typer import Typer, TyperException
 
-from latentry.cli import analysis, reading, storage
+from latentry.cli import analysis, reading, repeating, storage
 from latentry.errors import LatentryError
 
 FAILED, MISUSED, INTERRUPTED = 1, 2, 130
@@ -21,7 +21,7 @@ app = Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for commands in (analysis, reading, storage):
+for commands in (analysis, reading, repeating, storage):
     app.add_typer(commands.app)
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import astuple, fields
 from functools import cached_property
 from pathlib import Path
@@ -22,19 +22,24 @@ from latentry.errors import InputError
 from latentry.store.base import DEFAULT_TIMEOUT, Row
 from latentry.store.connect import open_store
 from latentry.store.record import Edge, Fit, Record, Run, Unplaced, Variable
-from latentry.store.runs import save_record
+from latentry.store.runs import save_record, write_stability
 
 if TYPE_CHECKING:
     import networkx as nx
     import pandas as pd
+
+    from latentry.engine.recurrence import Stability
 
 
 class Result:
     """A finished run. It holds no store open. Print it for the summary."""
 
     def __init__(self, record: Record, db: str | Path | None = None) -> None:
-        self.record = record
         self.db = db
+        self._hold(record)
+
+    def _hold(self, record: Record) -> None:
+        self.record = record
         self.run: Run = record.run
         self.variables: tuple[Variable, ...] = record.variables
         self.edges: tuple[Edge, ...] = record.edges
@@ -111,10 +116,40 @@ class Result:
         """Each row's score on each latent. By default, for the file and codes of the run."""
         from latentry.engine.scores import factor_scores
 
-        if table is None and not self.run.source:
-            raise InputError("this run's data did not come from a file: give the table to score")
-        source = self.run.source if table is None else table
-        return factor_scores(self.record, source, missing=missing)
+        return factor_scores(self.record, self._or_source(table), missing=missing)
+
+    def stability(
+        self,
+        table: Any = None,
+        *,
+        resamples: int = 200,
+        seed: int = 0,
+        workers: int | None = None,
+        scheduler: str | None = None,
+        progress: Callable[[str], None] | None = None,
+    ) -> Stability:
+        """Rerun the rules on resamples of the run's data, by default read from its file again.
+
+        The shares are also set on this result's edges and latents, and in its store.
+        """
+        from latentry.engine.stability import bootstrap
+
+        data = self._or_source(table)
+        found = bootstrap(self.record, data, resamples, seed, workers, scheduler, progress)
+        self._hold(found.marked(self.record))
+        if self.db is not None:
+            with open_store(self.db) as store:
+                write_stability(store, self.record)
+        return found
+
+    def _or_source(self, table: Any) -> Any:
+        if table is not None:
+            return table
+        if not self.run.source:
+            raise InputError("this run's data did not come from a file: give the table")
+        if not Path(self.run.source).expanduser().exists():
+            raise InputError(f"this run read {self.run.source}, which is not there: give the table")
+        return self.run.source
 
     def to_networkx(self) -> nx.DiGraph:
         """An undirected edge is an arc each way, both with `directed=False`."""

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 __all__ = [
     "LatentryError",
     "Result",
+    "benchmark",
     "delete_run",
     "discover",
     "lingam",
@@ -18,6 +19,7 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
+    from latentry.engine.benchmark import benchmark
     from latentry.engine.discovery import discover
     from latentry.engine.explain.catalogue import list_rules
     from latentry.engine.lingam import lingam
@@ -31,6 +33,7 @@ else:
     _HOMES = {
         "LatentryError": "errors",
         "Result": "engine.result",
+        "benchmark": "engine.benchmark",
         "delete_run": "engine.stored",
         "discover": "engine.discovery",
         "lingam": "engine.lingam",
