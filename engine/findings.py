@@ -11,8 +11,8 @@ import numpy as np
 from latentry.engine.fitting.estimates import Estimates, estimate
 from latentry.engine.fitting.graph import STRUCTURAL, Graph
 from latentry.engine.fitting.model import Model
+from latentry.engine.knowledge import check_honoured
 from latentry.engine.tables.dataset import Dataset
-from latentry.errors import InputError
 from latentry.store.record import Edge, Record, Unplaced
 
 BAD_RMSEA, BAD_CFI = 0.08, 0.90
@@ -23,7 +23,7 @@ def with_findings(record: Record, dataset: Dataset, previous: Model | None) -> R
         frozenset((f.kind, *f.args) for f in record.facts if f.live and f.kind in STRUCTURAL)
     )
     columns = [v.id for v in record.variables if not v.latent]
-    _check_knowledge(record)
+    check_honoured(record)
     record = replace(record, unplaced=(*record.unplaced, *_unplaced(record, graph, dataset)))
     if not graph.pairs:
         return record
@@ -68,22 +68,6 @@ def with_findings(record: Record, dataset: Dataset, previous: Model | None) -> R
     return replace(record, run=replace(record.run, notes=notes))
 
 
-def _check_knowledge(record: Record) -> None:
-    """Stated knowledge that the graph does not honour is an error, never a silent omission."""
-    live = [fact for fact in record.facts if fact.live]
-    latents = {fact.args[0]: fact.args[1] for fact in live if fact.kind == "named"}
-    arrows = {fact.args for fact in live if fact.kind == "arrow"}
-    for fact in (fact for fact in live if fact.origin == "assumed"):
-        ends = tuple(latents.get(arg, arg) for arg in fact.args)
-        if fact.kind == "anchors" and fact.args[0] not in latents:
-            cause = "they have no latent of their own; list them under `together` to make one"
-        elif fact.kind in ("requires", "forbids") and (ends in arrows) == (fact.kind == "forbids"):
-            cause = "that contradicts the rest of what is stated"
-        else:
-            continue
-        raise InputError(f"background knowledge: {fact.text}, but {cause}")
-
-
 def _unplaced(record: Record, graph: Graph, dataset: Dataset) -> Iterator[Unplaced]:
     for k, column in enumerate(v for v in record.variables if not v.latent):
         if not graph.neighbours[column.id]:
@@ -98,20 +82,18 @@ def _unplaced(record: Record, graph: Graph, dataset: Dataset) -> Iterator[Unplac
 
 
 def _undirected_reasons(record: Record) -> dict[str, str]:
-    """By the edge's fact, from the last proposals to direct it that were blocked."""
+    """By the edge's fact, from the blocked proposals to direct it."""
     tests, reasons = {test.id: test for test in record.tests}, {}
     for firing in record.firings:
-        if firing.blocked and firing.stage in ("v-structures", "meek", "orient"):
+        conflict = firing.blocked in ("conflict", "cycle") and firing.lost_to is None
+        if conflict or (firing.blocked and firing.stage == "orient"):
             asked = [tests[number] for number in firing.holds + firing.fails]
+            untestable = [test.note for test in asked if test.verdict == "untestable"]
             for edge in firing.withdraws:
-                if untestable := [test.note for test in asked if test.verdict == "untestable"]:
-                    reasons.setdefault(edge, untestable[0])
-                elif firing.blocked != "test" or any(
-                    tests[k].verdict == "fails" for k in firing.holds
-                ):
+                if conflict or any(tests[number].verdict == "fails" for number in firing.holds):
                     reasons[edge] = "conflicting evidence"
                 else:
-                    reasons.setdefault(edge, "no usable non-Gaussianity")
+                    reasons.setdefault(edge, next(iter(untestable), "no usable non-Gaussianity"))
     return reasons
 
 
@@ -131,15 +113,16 @@ def _cautions(record: Record, estimates: Estimates) -> Iterator[str]:
 
 
 def _equivalents(record: Record, graph: Graph, estimates: Estimates) -> Iterator[str]:
-    """Triangles at the top that a further latent would explain equally well."""
+    """Undirected triangles that a further latent would explain equally well."""
     names = {v.id: v.name for v in record.variables}
-    at_top = {edge.fact for edge in record.edges if edge.rule in ("join-top", "revise-dissolve")}
-    open_pairs = {f.args for f in record.facts if f.key in at_top and f.kind == "edge"}
+    open_pairs = {statement[1:] for statement in graph.statements if statement[0] == "edge"}
     place, r = {v: k for k, v in enumerate(graph.latents)}, estimates.correlations
-    for triangle in combinations(sorted({v for pair in open_pairs for v in pair}), 3):
+    for triangle in sorted({tuple(sorted(b)) for own in graph.blocks.values() for b in own}):
         corners = permutations(place[v] for v in triangle)
-        if open_pairs.issuperset(combinations(triangle, 2)) and all(
-            0 < r[a, b] * r[a, c] / r[b, c] <= 1 for a, b, c in corners
+        if (
+            len(triangle) == 3
+            and open_pairs.issuperset(combinations(triangle, 2))
+            and all(0 < r[a, b] * r[a, c] / r[b, c] <= 1 for a, b, c in corners)
         ):
             yield (
                 f"one more latent above {', '.join(sorted(names[v] for v in triangle))} would explain"

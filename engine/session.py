@@ -21,13 +21,12 @@ from latentry.engine.ledger import Ledger
 from latentry.engine.naming import Phrases, name_variables
 from latentry.engine.oracles.questions import Oracles
 from latentry.engine.proposals import term
-from latentry.engine.rulebook import BUILT_IN, Rulebook
+from latentry.engine.rulebook import Rulebook, blamed_on
 from latentry.engine.tables.dataset import Dataset
-from latentry.errors import InputError, QueryError, RuleError
-from latentry.store.base import Store
+from latentry.errors import InputError, RuleError
 from latentry.store.connect import open_store
 from latentry.store.record import Edge, Fact, Record, Run, Test, Variable
-from latentry.store.runs import begin_run, finish_run
+from latentry.store.runs import begin_run, delete_run, finish_run
 
 TIMEOUT = 120.0  # seconds for one rule's query
 
@@ -92,26 +91,25 @@ class Session:
         )
         timeout = checked("timeout", timeout, 0.001, 1e6) or TIMEOUT
         with one_thread(), open_store(db, create=True) as store:
-            self._validate_rules(store)
+            for path, query in self.book.own_queries():
+                with blamed_on(path):
+                    store.validate(query)
             begin_run(store, run)
             engine = Engine(
                 self.book, self._ledger(), self.oracles, store, run.id, timeout, progress
             )
-            engine.run(self.method)
-            record = complete(self._record(run, engine))
+            try:
+                engine.run(self.method)
+                with engine.suspecting_own_rules():
+                    record = complete(self._record(run, engine))
+            except (InputError, RuleError):
+                delete_run(store, run.id)
+                raise
             seconds = time.perf_counter() - clock
             record = replace(record, run=replace(record.run, finished=True, seconds=seconds))
             if db is not None:
                 finish_run(store, record)
         return record
-
-    def _validate_rules(self, store: Store) -> None:
-        for rule in self.book.used_by(self.method):
-            if not rule.path.is_relative_to(BUILT_IN):
-                try:
-                    store.validate(rule.query)
-                except QueryError as error:
-                    raise RuleError(f"{rule.path}: {error}") from None
 
     def _ledger(self) -> Ledger:
         ids = column_ids(self.dataset)

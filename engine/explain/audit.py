@@ -22,8 +22,8 @@ _OBSTACLES = {
 
 
 def is_stated(fact: Fact) -> bool:
-    """Whether it is background knowledge, or a prohibition that follows from that."""
-    return fact.origin == "assumed" or fact.kind in ("forbidden", "unlinked")
+    """Whether it is background knowledge, or a constraint that follows from that."""
+    return fact.origin == "assumed" or fact.kind in ("forbidden", "unlinked", "fixed")
 
 
 class Claim(NamedTuple):

@@ -33,8 +33,7 @@ def _indices(solution: Solution, rows: float) -> Fit:
     sample = solution.observation.covariance
     size = len(sample)
     pairs = size * (size - 1) // 2
-    # Each latent's noise variance only sets its scale, so it is not a parameter.
-    df = pairs - len(solution.coefficients)
+    df = solution.df
     chi_square = max(rows * solution.discrepancy, 0.0)
     baseline = -rows * solution.observation.log_determinant
     excess = max(chi_square - df, 0.0)

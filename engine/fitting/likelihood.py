@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
+from math import comb
 
 import numpy as np
 from numpy.typing import NDArray
@@ -89,6 +90,11 @@ class Solution:
             return np.inf
         log_determinant = -2 * np.log(self.whitener.diagonal()).sum()
         return float(self.misfit.trace() + log_determinant - self.observation.log_determinant)
+
+    @property
+    def df(self) -> int:
+        """A latent's noise variance only sets its scale, so it does not count as a parameter."""
+        return comb(len(self.observation.covariance), 2) - len(self.coefficients)
 
     @cached_property
     def directions(self) -> Array:

@@ -9,6 +9,7 @@ from itertools import combinations
 import numpy as np
 
 from latentry.engine.oracles.evidence import Evidence, critical, rounded
+from latentry.engine.oracles.linearity import Linearity
 from latentry.engine.oracles.ordering import Order, noise_penalty, order_margin
 from latentry.engine.oracles.questions import Answer, untestable
 from latentry.engine.oracles.shapes import Shapes, Unusable
@@ -17,17 +18,20 @@ from latentry.engine.tables.dataset import Array
 
 MOST_BRANCHES = 4
 LARGEST_CLIQUE = 4
+MISFIT_MARGINS = 4  # where the linear model is known to be off, only a wide lead counts
 
 Branches = tuple[tuple[Signal, ...], ...]
 
 
 class Directions:
-    def __init__(self, evidence: Evidence, shapes: Shapes) -> None:
+    def __init__(self, evidence: Evidence, shapes: Shapes, surrogates: Surrogates) -> None:
+        self._linearity = Linearity(surrogates, shapes)
         self._evidence, self._shapes = evidence, shapes
         self._gins: dict[tuple[Branches, bool], Answer] = {}
         self._orders: dict[Branches, tuple[dict[Order, float], int | None]] = {}
 
     def _branches(self, surrogates: Surrogates, latents: Sequence[str]) -> Branches:
+        self._linearity.require(latents)
         found = []
         for latent in latents:
             own = surrogates.branches(latent, set(latents) - {latent}, downward=True)
@@ -120,9 +124,9 @@ class Directions:
             return order.index(cause) < order.index(effect)
 
         latents = [cause, effect, *among[: LARGEST_CLIQUE - 2]]
-        return self._compare(
-            surrogates, latents, forward, margins * order_margin(self._evidence.alpha)
-        )
+        margins += MISFIT_MARGINS if self._evidence.tolerance else 0
+        threshold = margins * order_margin(self._evidence.alpha)
+        return self._compare(surrogates, latents, forward, threshold)
 
     def unshielded(self, surrogates: Surrogates, pair: Sequence[str], middle: str) -> Answer:
         """With no edge between the pair, the middle comes last if and only if it is a collider."""

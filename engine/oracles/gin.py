@@ -53,9 +53,14 @@ def gin(cause: Array, effect: Array, given: Sequence[Array] = ()) -> GinStatisti
     # Each half takes a turn as the witness. Both turns estimate the same moments, so they add.
     moments = dependence(one @ signals, target, other @ signals)
     moments += dependence(other @ signals, target, one @ signals)
+    return vanishing(moments)
+
+
+def vanishing(moments: Array) -> GinStatistic:
+    """Test that some moments are zero, from each row's influence on them."""
     total = moments.sum(axis=1)
     statistic = float(total @ np.linalg.pinv(moments @ moments.T, hermitian=True) @ total)
-    return GinStatistic(statistic, df, float(chdtrc(df, statistic)))
+    return GinStatistic(statistic, len(total), float(chdtrc(len(total), statistic)))
 
 
 def halves(branches: list[int], strength: Array) -> tuple[list[int], list[int]]:

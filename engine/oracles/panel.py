@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 from latentry.engine.fitting.graph import STRUCTURAL, Graph
@@ -15,6 +16,7 @@ from latentry.engine.oracles.revision import Likelihood
 from latentry.engine.oracles.shapes import Shapes
 from latentry.engine.oracles.surrogates import Composer, Surrogates
 from latentry.engine.oracles.tetrad import Tetrads
+from latentry.engine.oracles.tolerance import model_misfit
 from latentry.errors import RuleError
 
 
@@ -28,7 +30,8 @@ class Panel:
     def __init__(self, evidence: Evidence, shapes: Shapes) -> None:
         self.evidence = evidence
         self._composer = Composer(evidence)
-        self._directions = Directions(evidence, shapes)
+        self._shapes = shapes
+        self._directions: Directions | None = None
         self._surrogates: tuple[object, Surrogates] | None = None
         self._tetrads: tuple[object, Tetrads] | None = None
         self._likelihood: Likelihood | None = None
@@ -55,6 +58,15 @@ class Panel:
     def latest_model(self) -> Model | None:
         return self._likelihood.model if self._likelihood else None
 
+    def directions(self, facts: Facts) -> Directions:
+        """First needed once the skeleton is settled, when its misfit is known."""
+        if self._directions is None:
+            misfit = model_misfit(self.evidence, self.latest_model) if self.latest_model else 0.0
+            tolerance = max(self.evidence.tolerance, misfit)
+            evidence = replace(self.evidence, tolerance=tolerance)
+            self._directions = Directions(evidence, self._shapes, self.surrogates(facts))
+        return self._directions
+
     def _test(self, kind: str, facts: Facts) -> Callable[..., Answer]:
         method: Callable[..., Answer]
         match name := kind.replace("-", "_"):
@@ -65,7 +77,7 @@ class Panel:
             case "present_fits" | "revised_fits":
                 method = getattr(self.likelihood(facts), name)
             case "gin" | "order" | "unshielded":
-                method = partial(getattr(self._directions, name), self.surrogates(facts))
+                method = partial(getattr(self.directions(facts), name), self.surrogates(facts))
             case _:
                 raise RuleError(f"no oracle of this method answers the test '{kind}'")
         return method

@@ -9,7 +9,14 @@ from typing import Protocol
 import numpy as np
 
 from latentry.engine.fitting.likelihood import Indices
-from latentry.engine.oracles.gin import GinStatistic, gin
+from latentry.engine.oracles.gin import (
+    POWERS,
+    ROWS_PER_MOMENT,
+    GinStatistic,
+    dependence,
+    gin,
+    vanishing,
+)
 from latentry.engine.oracles.ordering import Order, order_costs
 from latentry.engine.tables.dataset import Array, Dataset
 
@@ -34,6 +41,9 @@ class Shapes(Protocol):
         self, latents: Sequence[Array], penalty: float
     ) -> tuple[dict[Order, float], int | None]:
         """The cost of each causal order, and the number of rows used."""
+
+    def residuals(self, triples: Sequence[Sequence[Array]]) -> GinStatistic:
+        """Jointly, that what the first two signals do not share is independent of the third."""
 
 
 class SampleShapes:
@@ -82,6 +92,13 @@ class SampleShapes:
             return costs, len(signals[0])
         raise Unusable("no usable non-Gaussianity: too few rows or surrogates")
 
+    def residuals(self, triples: Sequence[Sequence[Array]]) -> GinStatistic:
+        signals = np.hstack(self._signals([one[None] for triple in triples for one in triple])).T
+        if signals.shape[1] < ROWS_PER_MOMENT * len(POWERS) * len(triples):
+            raise Unusable("no usable non-Gaussianity: too few rows")
+        signals = (signals - signals.mean(axis=1, keepdims=True)).reshape(len(triples), 3, -1)
+        return vanishing(np.vstack([dependence(a[None], b, z[None]) for a, b, z in signals]))
+
 
 class ExactShapes:
     """By Darmois and Skitovich, two sums of independent noises are independent exactly when they
@@ -113,3 +130,6 @@ class ExactShapes:
             return sum(self.gin([latents[v] for v in step])[0].statistic for step in steps)
 
         return {order: cost(order) for order in permutations(range(len(latents)))}, None
+
+    def residuals(self, triples: Sequence[Sequence[Array]]) -> GinStatistic:
+        return GinStatistic(0.0, 1, 1.0)  # a mixing matrix is linear

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import numpy as np
+from scipy.special import chdtrc
 
 from latentry.engine.fitting.graph import Graph
+from latentry.engine.fitting.model import Model
 from latentry.engine.oracles.evidence import Evidence
 from latentry.engine.oracles.surrogates import Composer, Surrogates
 from latentry.engine.oracles.tetrad import Tetrads
 
 COLUMNS_SAMPLED = 60
 MISFIT_LEVEL = 0.05
+REJECTION_LEVEL = 0.001
+NEGLIGIBLE_RMSEA = 0.015
 
 
 def choose_tolerance(evidence: Evidence) -> float:
@@ -33,3 +37,12 @@ def choose_tolerance(evidence: Evidence) -> float:
         return 0.0
     ratio, p_value = np.median(np.array(best), axis=0)
     return 0.0 if p_value > MISFIT_LEVEL else round(float(np.sqrt((ratio - 1) / evidence.rows)), 3)
+
+
+def model_misfit(evidence: Evidence, model: Model) -> float:
+    """The RMSEA of a fitted graph if the data rejects it, and otherwise zero."""
+    df, chi_square = model.solution.df, evidence.rows * model.solution.discrepancy
+    if not 0 < df < chi_square or chdtrc(df, chi_square) > REJECTION_LEVEL:
+        return 0.0
+    rmsea = round(float(np.sqrt((chi_square / df - 1) / evidence.rows)), 3)
+    return rmsea if rmsea > NEGLIGIBLE_RMSEA else 0.0

@@ -13,6 +13,6 @@ UNWIND reduce(sets = [[]], c IN common | sets + [s IN sets WHERE size(s) < 2 | s
 RETURN [['arrow', a.id, b.id]] AS conclude,
        [e.fact] AS withdraw,
        [e.fact] AS premises,
-       [{test: 'order', cause: a.id, effect: b.id, among: common, margins: $lead + 1}] AS fails,
+       [{test: 'order', cause: a.id, effect: b.id, among: common, margins: $lead + 2}] AS fails,
        [{test: 'gin', cause: a.id, effect: b.id, given: given}] AS holds,
        [CASE $lead WHEN 0 THEN 'direction' ELSE e.fact END] AS claims
