@@ -1,5 +1,6 @@
 """The `latentry` command. Modules here import the engine only inside their commands."""
 
+import atexit
 import gc
 import io
 import os
@@ -28,6 +29,7 @@ for commands in (analysis, reading, repeating, storage):
 def main(arguments: Sequence[str] | None = None) -> int:
     """Returns the exit status. With LATENTRY_DEBUG set, an error shows its traceback."""
     gc.set_threshold(200_000)  # a run is many small, lasting objects: collecting often only costs
+    atexit.register(gc.freeze)  # spares a last collection, of every library loaded
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     given = sys.argv[1:] if arguments is None else arguments

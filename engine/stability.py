@@ -96,11 +96,18 @@ class _Deflated:
 
     def gin(self, latents: Sequence[Array]) -> tuple[GinStatistic, int | None]:
         found, rows = self.shapes.gin(latents)
-        statistic = found.statistic / INFLATION
-        return GinStatistic(statistic, found.df, float(chdtrc(found.df, statistic))), rows
+        return _deflated(found), rows
+
+    def residuals(self, triples: Sequence[Sequence[Array]]) -> GinStatistic:
+        return _deflated(self.shapes.residuals(triples))
 
     def orders(
         self, latents: Sequence[Array], penalty: float
     ) -> tuple[dict[Order, float], int | None]:
         costs, rows = self.shapes.orders(latents, penalty * INFLATION)
         return {order: cost / INFLATION for order, cost in costs.items()}, rows
+
+
+def _deflated(found: GinStatistic) -> GinStatistic:
+    statistic = found.statistic / INFLATION
+    return GinStatistic(statistic, found.df, float(chdtrc(found.df, statistic)))
