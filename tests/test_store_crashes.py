@@ -11,11 +11,13 @@ from pathlib import Path
 
 import neo4j_server
 import pytest
+from sample_records import small_record
 
 import latentry
 from latentry.errors import StoreError
+from latentry.store.base import Store
 from latentry.store.connect import open_store
-from latentry.store.runs import delete_run, list_runs, load_record
+from latentry.store.runs import delete_run, list_runs, load_record, save_record
 
 EXAMPLE = Path(__file__).parents[1] / "examples" / "holzinger_swineford_9.csv"
 PASSWORD = "correct-horse-battery"
@@ -47,21 +49,50 @@ def announced(job, report, *arguments):
     report.send("started")
     try:
         job(report, *arguments)
-    except (KeyboardInterrupt, StoreError) as error:
+    except BaseException as error:
         report.send(error)
 
 
 def remaining(reports):
     received = []
     with pytest.raises(EOFError):
-        while reports.poll(60):
+        while reports.poll(120) and len(received) < 1000:
             received.append(reports.recv())
     return received
 
 
 def discover_forever(report, db):
+    """Reports None before each write, and the id of each run that it finishes."""
+    write = Store.write
+
+    def reported_write(store, *statements):
+        report.send(None)
+        return write(store, *statements)
+
+    Store.write = reported_write
     while True:
         report.send(discover(db).run.id)
+
+
+def stop_at_a_write(db, write, stop, rng):
+    """Signals a process just after that write begins. Returns all else that it reported."""
+    process, reports = start(discover_forever, db)
+    received = [reports.recv() for _ in range(write)]
+    time.sleep(rng.uniform(0, 0.01))
+    os.kill(process.pid, stop)
+    received += remaining(reports)
+    process.join()
+    return [each for each in received if each is not None]
+
+
+def writes_in_a_run(db):
+    process, reports = start(discover_forever, db)
+    count = 0
+    while reports.recv() is None:
+        count += 1
+    process.kill()
+    process.join()
+    return count
 
 
 def discover_on_a_full_disk(report, db, size):
@@ -104,16 +135,10 @@ def check_whole(db, earlier, reported=()):
 def test_killing_runs_at_random_moments_loses_nothing(db):
     rng = random.Random(0)
     earlier = discover(db)
-    began = time.monotonic()
-    discover(db)
-    duration = time.monotonic() - began
+    writes = writes_in_a_run(db)
     reported = []
-    for _ in range(20):
-        process, reports = start(discover_forever, db)
-        time.sleep(rng.uniform(0, 1.3 * duration))
-        process.kill()
-        process.join()
-        reported += remaining(reports)
+    for write in [*rng.choices(range(1, writes), k=18), writes, writes + 1]:
+        reported += stop_at_a_write(db, write, signal.SIGKILL, rng)
     broken = check_whole(db, earlier, [*reported, discover(db).run.id])
     assert broken
     with open_store(db) as store:
@@ -136,15 +161,10 @@ def test_a_kill_while_the_store_is_created_does_not_stop_the_next_run(tmp_path):
 
 def test_ctrl_c_stops_a_run_and_loses_nothing(db):
     earlier = discover(db)
-    for delay in (0.01, 0.05, 0.1):
-        process, reports = start(discover_forever, db)
-        first = reports.recv()
-        time.sleep(delay)
-        os.kill(process.pid, signal.SIGINT)
-        *finished, stop = remaining(reports)
-        process.join()
+    for write in (1, 5, 15):
+        *finished, stop = stop_at_a_write(db, write, signal.SIGINT, random.Random(write))
         assert isinstance(stop, KeyboardInterrupt)
-        check_whole(db, earlier, [first, *finished])
+        check_whole(db, earlier, finished)
 
 
 def test_ctrl_c_does_not_wait_for_a_long_query(db):
@@ -202,12 +222,17 @@ def test_neo4j_with_a_password_and_a_restart_in_mid_run(needs_neo4j, monkeypatch
                 discover(db)
             assert PASSWORD not in str(refusal.value)
         monkeypatch.setenv("NEO4J_PASSWORD", PASSWORD)
-        earlier = discover(db)
-        with open_store(db) as store:
-            assert PASSWORD not in f"{store.query('MATCH (n) RETURN n')} {earlier} {caplog.text}"
+        earlier, later = small_record(), small_record()
+        with open_store(db, create=True) as store:
+            save_record(store, earlier)
 
         with pytest.raises(StoreError, match="Neo4j at") as failure:
             discover(db, progress=lambda _: server.kill())
         assert "\n" not in str(failure.value)
         server.start()
-        assert len(check_whole(db, earlier, [discover(db).run.id])) == 1
+        with open_store(db) as store:
+            assert [run.finished for run in list_runs(store)] == [True, False]
+            assert load_record(store, None) == earlier
+            save_record(store, later)
+            assert load_record(store, later.run.id) == later
+            assert PASSWORD not in f"{store.query('MATCH (n) RETURN n')} {caplog.text}"
