@@ -49,10 +49,6 @@ class Arbiter:
             return Obstacle("test")
         if barrier := self._barrier(proposal):
             return Obstacle("knowledge", barred_by=barrier)
-        ledger = self._ledger
-        acyclic = (t for t in proposal.concludes if ledger.kinds[t.kind].acyclic)
-        if any(ledger.closes_cycle(conclusion, proposal) for conclusion in acyclic):
-            return Obstacle("cycle")
         rivals = [
             *(self._claimed.get(claim) for claim in proposal.claims),
             *(self._withdrawn.get(key) for key in (*_needs(proposal), *proposal.withdraws)),
@@ -65,6 +61,10 @@ class Arbiter:
         ]
         if winners := [rival for rival in rivals if rival is not None]:
             return Obstacle("conflict", lost_to=min(winners))
+        ledger = self._ledger
+        acyclic = (t for t in proposal.concludes if ledger.kinds[t.kind].acyclic)
+        if any(ledger.closes_cycle(conclusion, proposal) for conclusion in acyclic):
+            return Obstacle("cycle")
         if proposal.rule.header.ties == "block" and any(
             self._ties[claim, proposal.merit] > 1 for claim in proposal.claims
         ):

@@ -76,14 +76,14 @@ class Knowledge(Strict):
         for (a, own), (b, other) in combinations(self.names.items(), 2):
             if set(own) == set(other) or any(c.issuperset(own + other) for c in self._clusters()):
                 yield f"{a!r} and {b!r} would name the same latent"
+        for cluster, group in product(self._clusters(), self.apart):
+            if len(both := sorted(cluster.intersection(group))) > 1:
+                yield f"{both[0]!r} and {both[1]!r} are both together and apart"
         for name, group in product(self.names, self.apart):
             children = {b for a, b in self.required if a == name}
             children.update(*(c for c in self._clusters() if c.issuperset(self.names[name])))
             if len(both := sorted(children.intersection(group))) > 1:
                 yield f"{name!r} must cause both {both[0]!r} and {both[1]!r}, which belong apart"
-        for cluster, group in product(self._clusters(), self.apart):
-            if len(both := sorted(cluster.intersection(group))) > 1:
-                yield f"{both[0]!r} and {both[1]!r} are both together and apart"
         for a, b in sorted(
             {*self.forbidden, *self._later_and_earlier()}.intersection(self.required)
         ):

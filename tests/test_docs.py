@@ -21,6 +21,7 @@ DOCS = ROOT / "docs"
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 RUN_ID = re.compile(r"\d{8}-\d{6}-[0-9a-f]{6}")
 EXCERPT_LINES = 12
+PAGES_WITH_OUTPUT = ["tutorial.md", "knowledge.md", "own-rules.md"]
 
 
 def page(name):
@@ -60,7 +61,7 @@ def follow(name, folder):
 
 
 @pytest.mark.parametrize(
-    "name", ["tutorial.md", "cookbook.md", "cli.md", "python.md", "exports.md"]
+    "name", [*PAGES_WITH_OUTPUT, "cookbook.md", "cli.md", "python.md", "exports.md"]
 )
 def test_examples_run_and_print_what_the_page_shows(name, tmp_path):
     assert follow(name, tmp_path) == page(name), "run `python tests/test_docs.py`"
@@ -93,6 +94,8 @@ def test_the_references_leave_nothing_out():
 
 if __name__ == "__main__":
     (DOCS / "rules.md").write_text(printed("rules", "--markdown"), encoding="utf-8")
-    with tempfile.TemporaryDirectory() as scratch:
-        (DOCS / "tutorial.md").write_text(follow("tutorial.md", Path(scratch)), encoding="utf-8")
-        shutil.copy(Path(scratch) / "school.svg", DOCS)
+    for name in PAGES_WITH_OUTPUT:
+        with tempfile.TemporaryDirectory() as scratch:
+            (DOCS / name).write_text(follow(name, Path(scratch)), encoding="utf-8")
+            for picture in Path(scratch).glob("*.svg"):
+                shutil.copy(picture, DOCS)

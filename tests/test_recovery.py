@@ -1,0 +1,104 @@
+"""With exact oracles the rules find all that data can reveal, and each is needed for its part."""
+
+import numpy as np
+import pytest
+from rule_bench import exactly, parents, population
+
+from latentry.engine.exact import discover_exactly
+from latentry.engine.rulebook import load_rulebook
+from latentry.engine.simulation.models import MODELS, named_model
+from latentry.engine.simulation.scoring import score
+
+RULES = [rule.header.id for rule in load_rulebook().used_by("discover")]
+REVISIONS = [rule for rule in RULES if rule.startswith("revise-")]
+GIN = ["gin-pure", "gin-impure", "likelihood-direction"]
+SIX = "L1 > L2 L3 L4 L5 L6 L7; L2 > 3; L3 > 3; L4 > 3; L5 > 3; L6 > 3; L7 > 3"
+SHAPES = {
+    "impure three, complete": f"{SIX}; L2 > L3 L4; L3 > L4 | L2 L3",
+    "impure three, a chain": f"{SIX}; L2 > L3; L3 > L4 | L2",
+    "impure three, a collider": f"{SIX}; L2 L3 > L4",
+    "only impure branches": f"{SIX}; L2 > L3; L4 > L5; L6 > L7 | L2 L4",
+    "two-item factors": "L1 > L2 L3 L4 L5; L2 > 2; L3 > 2; L4 > 2; L5 > 2 | L1",
+    "two factors of two items": "L1 > L2 2; L2 > 2 | L1",
+}
+
+
+def assert_recovered(truth):
+    for without in ([], REVISIONS):
+        found = score(discover_exactly(truth, without=without).edges, truth.model)
+        assert found.exact, (without, found)
+
+
+@pytest.mark.parametrize("model", [*MODELS, *SHAPES])
+def test_known_shapes_are_recovered_with_and_without_revision(model):
+    assert_recovered(population(SHAPES.get(model, model)))
+
+
+@pytest.mark.parametrize("size", [5, 8, 12, 17])
+def test_random_hierarchies_are_recovered_with_and_without_revision(size):
+    model = named_model(f"random-{size}", np.random.default_rng(size))
+    assert_recovered(population(model, size, "paper"))
+
+
+def arrows_between_latents(result):
+    latents = {variable.name for variable in result.variables if variable.latent}
+    return {(e.source, e.target) for e in result.edges if e.directed and e.target in latents}
+
+
+@pytest.mark.parametrize(
+    ("model", "without", "before", "after"),
+    [
+        ("tree", GIN, 4, 0),
+        ("tree", ["gin-impure", "likelihood-direction"], 4, 4),
+        ("measurement", ["gin-impure", "likelihood-direction"], 3, 0),
+        ("measurement", ["gin-pure", "likelihood-direction"], 3, 3),
+        ("measurement", ["meek-2"], 3, 3),
+        ("collider", ["meek-1"], 3, 2),
+        ("collider", ["v-structure"], 3, 0),
+        ("collider", ["find-collider", *REVISIONS], 3, 0),
+    ],
+)
+def test_without_a_rule_of_direction_only_its_arrows_are_lost(model, without, before, after):
+    whole, partial = exactly(model), exactly(model, without=without)
+    assert score(partial.edges, MODELS[model]).skeleton
+    assert arrows_between_latents(partial) <= arrows_between_latents(whole)
+    assert [len(arrows_between_latents(result)) for result in (whole, partial)] == [before, after]
+
+
+def latents(result):
+    return sum(variable.latent for variable in result.variables)
+
+
+@pytest.mark.parametrize(
+    "rule", ["minimal-cluster", "pure-cluster", "merge-pure", "introduce-latent"]
+)
+def test_without_a_step_towards_a_latent_there_is_none(rule):
+    result = exactly("tree", without=[rule])
+    assert (latents(result), len(result.unplaced)) == (0, 12)
+
+
+def test_without_pruning_the_top_is_complete_unless_revision_mends_it():
+    assert len(exactly("diamond", without=["prune-edge", *REVISIONS]).edges) == 12 + 6
+    assert score(exactly("diamond", without=["prune-edge"]).edges, MODELS["diamond"]).skeleton
+
+
+def test_without_joining_the_top_its_latents_are_islands():
+    result = exactly("measurement", without=["join-top", *REVISIONS])
+    assert (
+        [len(parents(result, f"x{k}")) for k in range(1, 10)] == [1] * 9 == [1] * len(result.edges)
+    )
+
+
+def test_without_recognition_a_known_latent_is_introduced_twice():
+    recognition = ["known-parent", "known-parent-of-impure", "same-latent"]
+    model = "L1 > L2 L3 L4 L5 3; L2 > 3; L3 > 3; L4 > 3; L5 > 3"
+    assert latents(exactly(model, without=REVISIONS)) == 5
+    assert latents(exactly(model, without=recognition + REVISIONS)) == 6
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_a_run_ends_without_any_one_rule(rule):
+    model = "L1 > L2 L3 L4 2; L2 > L3 3; L3 > 3 both; L4 > 2 both; L5 > L4 3; 1 | L2"
+    result = exactly(model, without=[rule])
+    assert "cap" not in result.run.ended
+    assert rule not in {firing.rule for firing in result.record.firings}

@@ -1,0 +1,255 @@
+"""Each rule of `discover` fires in one case and not in a near miss, on both stores."""
+
+from typing import NamedTuple
+
+import pytest
+from rule_bench import Bench, graph_facts, population
+
+from latentry.engine.proposals import term
+from latentry.engine.rulebook import load_rulebook
+from latentry.engine.simulation.models import define
+from latentry.engine.simulation.scoring import score
+from latentry.store.connect import open_store
+
+BOOK = load_rulebook()
+
+
+class Scene(NamedTuple):
+    """A true model, and the graph and facts to start from."""
+
+    model: str
+    graph: str = ""
+    facts: str = ""  # such as "arrow L1 L2, near a b"; COLUMNS or LATENTS makes those active
+
+
+PAIR = "L1 > L2 a b c; L2 > d e f"
+CHAIN = "L1 > L2 a b c; L2 > L3 d e f; L3 > g h i"
+COLLIDER = "L1 > L2 a b c; L2 > d e f; L3 > L2 g h i"
+TRIANGLE = f"{CHAIN}; L1 > L3"
+FOUR = "L1 > a b c; L2 > d e f; L3 > g h i; L4 > j k l"
+STAR = f"L5 > L1 L2 L3 L4; {FOUR}"
+COMPLETE = f"L1 > L2 L3 L4; L2 > L3 L4; L3 > L4; {FOUR}"
+KITE = f"L1 > L2 L3 L4; L2 > L4; L3 > L4; {FOUR}"
+ONE = "L1 > a b c d e f"
+APART = "L1 > a b c; L2 > d e f"
+HUB = "L3 > L1 L2 g; L1 > a b c; L2 > d e f"
+SIX = f"{FOUR}; L5 > m n o; L6 > p q r"
+ONE_ROOT = f"L7 > L1 L2 L3 L4 L5 L6; L1 > L2; {SIX}"
+TWO_ROOTS = f"L7 > L1 L2 L5 L8; L8 > L3 L4 L6; L1 > L2; {SIX}"
+IMPURE = "impure L1 L2, family L1, family L2, near L1 L3"
+NAMED = "named n1 L1, named n2 L2"
+CLUSTER = "cluster L1 L2, family L1, family L2"
+SEPARATED = "separated L1 L3"
+
+# What each rule concludes (or "" if it restores the true skeleton), where, and where it must not.
+CASES = {
+    "activate-measured": ("active a", Scene(ONE, "L1 > a b"), Scene(ONE, facts="COLUMNS")),
+    "update-active": (
+        "active L1",
+        Scene(ONE, ONE, "covers L1 a b, active a, active b"),
+        Scene(ONE, ONE, "active a, active b"),
+    ),
+    "minimal-cluster": (
+        "cluster a b",
+        Scene(PAIR, facts="COLUMNS, near a b"),
+        Scene(PAIR, facts="COLUMNS, near a d"),
+    ),
+    "pure-cluster": (
+        "pure L1 L2",
+        Scene(STAR, FOUR, "LATENTS, cluster L1 L2"),
+        Scene(f"{STAR}; L1 > L2", FOUR, "LATENTS, cluster L1 L2"),
+    ),
+    "impure-cluster": (
+        "impure L1 L2",
+        Scene(f"{STAR}; L1 > L2", FOUR, "LATENTS, cluster L1 L2"),
+        Scene(STAR, FOUR, "LATENTS, cluster L1 L2"),
+    ),
+    "start-family": (
+        "family a",
+        Scene(ONE, facts="active a, active b, cluster a b"),
+        Scene(ONE, facts="active a, active b, near a b"),
+    ),
+    "merge-pure": (
+        "family a b",
+        Scene(PAIR, facts="COLUMNS, pure a b, family a, family b"),
+        Scene(PAIR, facts="COLUMNS, pure a d, family a, family d"),
+    ),
+    "merge-mixed": (
+        "family L1 L2 L3 L4",
+        Scene(ONE_ROOT, SIX, f"LATENTS, {IMPURE}, family L3 L4"),
+        Scene(TWO_ROOTS, SIX, f"LATENTS, {IMPURE}, family L3 L4"),
+    ),
+    "merge-impure": (
+        "family L1 L2 L3 L4",
+        Scene(
+            f"{ONE_ROOT}; L3 > L4", SIX, f"LATENTS, {IMPURE}, impure L3 L4, family L3, family L4"
+        ),
+        Scene(
+            f"{TWO_ROOTS}; L3 > L4", SIX, f"LATENTS, {IMPURE}, impure L3 L4, family L3, family L4"
+        ),
+    ),
+    "introduce-latent": (
+        "arrow L1 a",
+        Scene(ONE, facts="family a b"),
+        Scene(ONE, facts="family a, family b"),
+    ),
+    "known-parent": (
+        "edge L1 L2",
+        Scene(f"L1 > L2 L3 L4; {FOUR}", FOUR, f"LATENTS, {CLUSTER}"),
+        Scene(STAR, FOUR, f"LATENTS, {CLUSTER}"),
+    ),
+    "known-parent-of-impure": (
+        "edge L2 L3",
+        Scene(f"L3 > L1 L2 L4; L1 > L2; {FOUR}", FOUR, f"LATENTS, {IMPURE}"),
+        Scene(f"{STAR}; L1 > L2", FOUR, f"LATENTS, {IMPURE}"),
+    ),
+    "same-latent": (
+        "arrow L1 d",
+        Scene(f"{ONE} L3; L3 > g h i", f"{APART}; L3 > g h i", f"LATENTS, {CLUSTER}"),
+        Scene(CHAIN, f"{APART}; L3 > g h i", f"LATENTS, {CLUSTER}"),
+    ),
+    "join-top": (
+        "arrow L1 d",
+        Scene(ONE, "L1 > a b c", "active L1, active d, near L1 d"),
+        Scene(APART, "L1 > a b c", "active L1, active d, near L1 d"),
+    ),
+    "prune-edge": (
+        "separated L1 L3 L2",
+        Scene(CHAIN, TRIANGLE, "provisional L1 L2, provisional L2 L3, provisional L1 L3"),
+        Scene(TRIANGLE, TRIANGLE, "provisional L1 L2, provisional L2 L3, provisional L1 L3"),
+    ),
+    "find-collider": (
+        "collider L2 L1 L3",
+        Scene(COLLIDER, CHAIN, SEPARATED),
+        Scene(CHAIN, CHAIN, "separated L1 L3 L2"),
+    ),
+    "v-structure": (
+        "arrow L3 L2",
+        Scene(COLLIDER, CHAIN, f"{SEPARATED}, collider L2 L1 L3"),
+        Scene(CHAIN, CHAIN, f"{SEPARATED}, collider L2 L1 L3"),
+    ),
+    "gin-pure": ("arrow L1 L2", Scene(f"{PAIR} | L1", PAIR), Scene(PAIR, PAIR)),
+    "gin-impure": ("arrow L2 L3", Scene(f"{TRIANGLE} | L2", TRIANGLE), Scene(TRIANGLE, TRIANGLE)),
+    "likelihood-direction": (
+        "arrow L1 L2",
+        Scene(f"{PAIR} | L2", PAIR),
+        Scene(f"{PAIR} | a d", PAIR),
+    ),
+    "meek-1": (
+        "arrow L2 L3",
+        Scene(CHAIN, CHAIN, "arrow L1 L2"),
+        Scene(CHAIN, TRIANGLE, "arrow L1 L2"),
+    ),
+    "meek-2": (
+        "arrow L1 L3",
+        Scene(TRIANGLE, TRIANGLE, "arrow L1 L2, arrow L2 L3"),
+        Scene(TRIANGLE, TRIANGLE, "arrow L1 L2, arrow L3 L2"),
+    ),
+    "meek-3": (
+        "arrow L1 L4",
+        Scene(KITE, KITE, "arrow L2 L4, arrow L3 L4"),
+        Scene(KITE, COMPLETE, "arrow L2 L4, arrow L3 L4"),
+    ),
+    "meek-4": (
+        "arrow L1 L3",
+        Scene(KITE, KITE, "arrow L2 L4, arrow L4 L3"),
+        Scene(KITE, COMPLETE, "arrow L2 L4, arrow L4 L3"),
+    ),
+    "revise-add": ("", Scene(f"{PAIR} a", PAIR), Scene(PAIR, PAIR)),
+    "revise-drop": ("", Scene(PAIR, f"{PAIR} a"), Scene(f"{PAIR} a", f"{PAIR} a")),
+    "revise-move": ("", Scene(f"{PAIR} g", f"{PAIR}; L1 > g"), Scene(f"{PAIR} g", f"{PAIR} g")),
+    "revise-triangle": ("", Scene(TRIANGLE, CHAIN), Scene(CHAIN, CHAIN)),
+    "revise-collider": ("collider L2 L1 L3", Scene(COLLIDER, TRIANGLE), Scene(TRIANGLE, TRIANGLE)),
+    "revise-fuse": ("", Scene(ONE, PAIR), Scene(PAIR, PAIR)),
+    "revise-split": ("", Scene(PAIR, ONE), Scene(ONE, ONE)),
+    "revise-gather": ("", Scene(STAR, COMPLETE), Scene(COMPLETE, COMPLETE)),
+    "revise-dissolve": (
+        "",
+        Scene(f"{PAIR} g; L1 > g", HUB),
+        Scene(f"{HUB}; L3 > h", f"{HUB}; L3 > h"),
+    ),
+    "revise-shield": (
+        "",
+        Scene(f"{TRIANGLE} | L1 L2 L3", "L1 > L3 a b c; L2 > L3 d e f; L3 > g h i"),
+        Scene(f"{CHAIN} | L1 L2 L3", CHAIN),
+    ),
+    "withdraw-separation": (
+        "",
+        Scene(TRIANGLE, TRIANGLE, SEPARATED),
+        Scene(COLLIDER, COLLIDER, SEPARATED),
+    ),
+    "pin-cluster": (
+        "fixed L1 d",
+        Scene(PAIR, facts="together a d"),
+        Scene(PAIR, facts="apart a d"),
+    ),
+    "name-latent": (
+        "named n1 L2",
+        Scene(PAIR, PAIR, "anchors n1 c d e"),
+        Scene(PAIR, "L1 > a b c", "anchors n1 d e"),
+    ),
+    "keep-apart": (
+        "forbidden L1 d",
+        Scene(PAIR, PAIR, "apart a d"),
+        Scene(PAIR, "L1 > b c", "apart a d"),
+    ),
+    "forbid-arrow": (
+        "forbidden L2 L1",
+        Scene(PAIR, PAIR, f"{NAMED}, follows n2 n1"),
+        Scene(PAIR, PAIR, "named n2 L2, follows n2 n1"),
+    ),
+    "obey-prohibition": (
+        "arrow L2 L1",
+        Scene(PAIR, PAIR, "forbidden L1 L2"),
+        Scene(PAIR, PAIR, "forbidden L1 L2, arrow L2 L1"),
+    ),
+    "require-arrow": (
+        "arrow L2 L1",
+        Scene(PAIR, PAIR, f"{NAMED}, requires n2 n1"),
+        Scene(PAIR, PAIR, "named n2 L2, requires n2 n1"),
+    ),
+}
+
+
+@pytest.fixture(scope="module", params=["embedded", "neo4j"])
+def store(request):
+    address = request.getfixturevalue("neo4j_address") if request.param == "neo4j" else None
+    with open_store(address, create=True) as opened:
+        yield opened
+
+
+def play(store, rule, scene):
+    active = {
+        "COLUMNS": population(scene.model).model.measured,
+        "LATENTS": define(scene.graph).latents,
+    }
+    stated = []
+    for words in filter(None, map(str.split, scene.facts.split(","))):
+        stated += [("active", v) for v in active[words[0]]] if words[0] in active else [words]
+    directed = [set(fact[1:]) for fact in stated if fact[0] == "arrow"]
+    graph = [fact for fact in graph_facts(scene.graph) if set(fact[1:]) not in directed]
+    stage = BOOK.rules[rule].header.stage
+    lines = [
+        {"apply": stage, "parameters": line.parameters}
+        for line in BOOK.instructions
+        if stage in (line.apply, line.saturate)
+    ]
+    screen = [{"screen": "fit"}] if stage == "revise" else []
+    return Bench(store, scene.model, graph + stated).run(*screen, *lines, only={rule})
+
+
+def test_every_rule_has_a_case():
+    assert sorted(CASES) == sorted(rule.header.id for rule in BOOK.used_by("discover"))
+
+
+@pytest.mark.parametrize("rule", CASES)
+def test_a_rule_fires_in_its_case_and_not_in_a_near_miss(store, rule):
+    conclusion, case, near_miss = CASES[rule]
+    bench = play(store, rule, case)
+    assert rule in bench.fired, bench.blocked
+    if conclusion:
+        kind, *names = conclusion.split()
+        assert bench.ledger.has(term(BOOK.kinds, kind, *map(bench.id_of, names)))
+    else:
+        assert score(bench.edges, population(case.model).model).skeleton
+    assert rule not in play(store, rule, near_miss).fired
