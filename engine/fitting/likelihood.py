@@ -14,6 +14,7 @@ from latentry.engine.tables.dataset import Array
 
 Indices = NDArray[np.intp]
 
+ITERATIONS = 60
 SMALLEST_VARIANCE = 1e-7
 SMALLEST_DAMPING = 1e-10  # never zero, because each latent's scale is left free
 
@@ -165,7 +166,10 @@ def damped_factor(information: Array, damping: float) -> Array | None:
 
 
 def maximise(
-    start: Solution, precision: float, floor: float = SMALLEST_VARIANCE, iterations: int = 60
+    start: Solution,
+    precision: float,
+    iterations: int = ITERATIONS,
+    floor: float = SMALLEST_VARIANCE,
 ) -> tuple[Solution, bool]:
     """Climb until a step gains less than `precision`, and say whether that was reached."""
     best, damping, gain = start, 1e-6, np.inf

@@ -9,7 +9,13 @@ from functools import cached_property
 import numpy as np
 
 from latentry.engine.fitting.graph import Graph
-from latentry.engine.fitting.likelihood import Observation, Solution, maximise, regressed
+from latentry.engine.fitting.likelihood import (
+    ITERATIONS,
+    Observation,
+    Solution,
+    maximise,
+    regressed,
+)
 from latentry.engine.fitting.one_factor import one_factor
 from latentry.engine.tables.dataset import Array
 
@@ -46,12 +52,17 @@ class Guess:
         return regressed(observation, arrows[:, 0], arrows[:, 1], moments)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Model:
     graph: Graph
     nodes: tuple[str, ...]  # the columns, then the latents
     solution: Solution
     converged: bool
+    rim: frozenset[str] = frozenset()  # in a fit of a part, the latents with ties outside
+
+    @cached_property
+    def inside(self) -> set[str]:
+        return set(self.nodes) - self.rim
 
     @cached_property
     def index(self) -> dict[str, int]:
@@ -79,8 +90,9 @@ def fit(
     correlation: Array,
     precision: float,
     previous: Model | None = None,
+    iterations: int = ITERATIONS,
 ) -> Model:
     nodes = (*columns, *graph.latents)
     guess = previous.guess() if previous else Guess(columns, correlation)
     start = guess.start(graph, nodes, Observation(correlation))
-    return Model(graph, nodes, *maximise(start, precision))
+    return Model(graph, nodes, *maximise(start, precision, iterations))

@@ -56,7 +56,7 @@ class Panel:
 
     @property
     def latest_model(self) -> Model | None:
-        return self._likelihood.model if self._likelihood else None
+        return self._likelihood.tracker.whole if self._likelihood else None
 
     def directions(self, facts: Facts) -> Directions:
         """First needed once the skeleton is settled, when its misfit is known."""

@@ -7,11 +7,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from math import comb, isfinite
+from weakref import WeakKeyDictionary
 
 from latentry.engine.fitting.graph import STRUCTURAL, Graph, Statement
-from latentry.engine.fitting.local import Refitter
-from latentry.engine.fitting.model import Model, fit
+from latentry.engine.fitting.local import refit, region_around
+from latentry.engine.fitting.model import Model
 from latentry.engine.fitting.strain import Strain
+from latentry.engine.fitting.tracking import Tracker
 from latentry.engine.oracles.evidence import COLUMNS_NAMED, Evidence, critical, rounded
 from latentry.engine.oracles.questions import Answer, Finding, parts_of, untestable
 
@@ -22,6 +24,7 @@ LEAST_STRAIN = 3.0
 MOST_STRAINS = 4
 EDGES = ("edge", "arrow")
 
+Gains = WeakKeyDictionary[Model, dict[object, float]]
 Terms = Sequence[str | Statement]
 
 
@@ -33,27 +36,22 @@ def _statement(term: str | Statement) -> Statement:
 
 
 class Likelihood:
+    """For one graph. `earlier` is that of the graph before it, whose fits it carries on."""
+
     def __init__(self, evidence: Evidence, graph: Graph, earlier: Likelihood | None) -> None:
         self._evidence, self.graph = evidence, graph
-        self._precision = PRECISION / evidence.rows
         # Bartlett's correction keeps the likelihood ratio honest in small samples.
-        self._weight = evidence.weight * max(
-            1 - (2 * len(evidence.ids) + 11) / (6 * evidence.rows), 0.5
-        )
+        correction = 1 - (2 * len(evidence.ids) + 11) / (6 * evidence.rows)
+        self._weight = evidence.weight * max(correction, 0.5)
         self._price = critical(self._levels["pairs"])  # of a parameter, for ranking revisions
-        self._previous = earlier.model if earlier else None
+        self.tracker: Tracker = (
+            earlier.tracker
+            if earlier
+            else Tracker(evidence.ids, evidence.correlation, PRECISION / evidence.rows)
+        )
+        self._gains: Gains = earlier._gains if earlier else WeakKeyDictionary()
         # Revisions that were clearly bad, by the neighbourhood in which they were tried.
         self._hopeless: dict[object, float] = earlier._hopeless if earlier else {}
-
-    @cached_property
-    def model(self) -> Model:
-        evidence, previous, self._previous = self._evidence, self._previous, None
-        precision = self._precision * max(len(evidence.ids) / 20, 1)
-        return fit(self.graph, evidence.ids, evidence.correlation, precision, previous)
-
-    @cached_property
-    def _refitter(self) -> Refitter:
-        return Refitter(self.model, self._precision)
 
     @cached_property
     def _levels(self) -> dict[str, float]:
@@ -74,11 +72,17 @@ class Likelihood:
             "pairs": strict,
         }
 
-    def candidates(self) -> Iterator[Finding]:
+    def candidates(self) -> list[Finding]:
+        """In a large graph that has just changed, only those near the changes."""
         if not self.graph.latents:
-            return
-        strain, weight = Strain(self.model), self._weight
-        strict = self._price
+            return []
+        model = self.tracker.follow(self.graph)
+        return [
+            found for found in self._signs(Strain(model)) if model.inside.issuperset(found.args)
+        ]
+
+    def _signs(self, strain: Strain) -> Iterator[Finding]:
+        weight, strict = self._weight, self._price
         yield from self._strained(strain)
         for latent, members, score in strain.missing_latents(strict / 2 / weight):
             yield Finding("residue", (latent, *members), round(score * weight, 2))
@@ -110,14 +114,20 @@ class Likelihood:
 
     def _gain(self, add: frozenset[Statement], remove: frozenset[Statement], extra: int) -> float:
         """The likelihood ratio of the revised graph against the present one."""
-        region = self._refitter.region(add | remove)
-        key = add, remove, self.graph.within(region)
-        if key in self._hopeless:
-            return self._hopeless[key]
-        gain = self._weight * self._refitter.gain(region, add, remove)
-        if gain < min(extra, 0) * self._price - HOPELESS:
-            self._hopeless[key] = gain
-        return gain
+        changed = {node for statement in add | remove for node in statement[1:]}
+        changed -= {s[1] for s in add if s[0] == "latent"}
+        model = self.tracker.covering(self.graph, changed)
+        gains = self._gains.setdefault(model, {})
+        if (add, remove) not in gains:
+            region = region_around(model.graph, changed)
+            key = add, remove, (present := model.graph.within(region))
+            if (gain := self._hopeless.get(key)) is None:
+                revised = present.revised(add, remove)
+                gain = self._weight * refit(model, region, revised, self.tracker.precision)[1]
+            if gain < min(extra, 0) * self._price - HOPELESS:
+                self._hopeless[key] = gain
+            gains[add, remove] = gain
+        return gains[add, remove]
 
     def _compare(
         self, simpler: bool, add: Terms, remove: Terms, among: str, exactly: bool

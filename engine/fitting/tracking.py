@@ -1,0 +1,60 @@
+"""Keep a fit in step with a changing graph, refitting a large one only where it has changed."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+
+from latentry.engine.fitting.graph import Graph
+from latentry.engine.fitting.likelihood import ITERATIONS
+from latentry.engine.fitting.local import refit, region_around
+from latentry.engine.fitting.model import Model, fit
+from latentry.engine.tables.dataset import Array
+
+LARGE = 200  # nodes
+RADIUS = 3  # the changed nodes' neighbours may be revised next, and need their own inside
+ITERATIONS_IF_LARGE = 12  # the rest would go to a few faulty spots, which are refitted anyway
+
+
+class Tracker:
+    def __init__(self, columns: Sequence[str], correlation: Array, precision: float) -> None:
+        self._columns, self._correlation, self.precision = columns, correlation, precision
+        self._graph = Graph(frozenset())
+        self._models: list[Model] = []  # the whole graph, and then ever smaller parts of it
+
+    @property
+    def whole(self) -> Model | None:
+        """The last fit of everything, which later changes may have outdated."""
+        return self._models[0] if self._models else None
+
+    def follow(self, graph: Graph) -> Model:
+        """A fit that covers what has changed, or everything if nothing has."""
+        changes = graph.statements ^ self._graph.statements
+        if self._models and len(self._models[0].nodes) > LARGE and changes:
+            changed = {node for statement in changes for node in statement[1:]}
+            latest = self._models[-1]
+            old = changed - (graph.among_latents.keys() - self._graph.among_latents.keys())
+            if old <= latest.inside:
+                region = region_around(latest.graph, old, RADIUS)
+                revised = graph.within((region - old) | changed)
+                self._graph = graph
+                self._models.append(refit(latest, region, revised, self.precision)[0])
+                return self._models[-1]
+        return self._fit_whole(graph) if changes or len(self._models) != 1 else self._models[0]
+
+    def _fit_whole(self, graph: Graph) -> Model:
+        size = len(self._columns)
+        iterations = ITERATIONS_IF_LARGE if size + len(graph.latents) > LARGE else ITERATIONS
+        precision = self.precision * max(size / 20, 1)
+        model = fit(graph, self._columns, self._correlation, precision, self.whole, iterations)
+        self._graph, self._models = graph, [model]
+        return model
+
+    def covering(self, graph: Graph, nodes: Collection[str]) -> Model:
+        """The latest fit that has these nodes inside, with the edges that they now have."""
+        if graph != self._graph:
+            self.follow(graph)
+        for model in reversed(self._models):
+            near = model.graph.neighbours
+            if all(v in model.inside and near[v] == graph.neighbours[v] for v in nodes):
+                return model
+        return self._fit_whole(graph)
