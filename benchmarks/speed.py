@@ -30,7 +30,7 @@ sys.path.append(str(HERE.parent / "tests"))
 
 from neo4j_server import Server, free_port  # noqa: E402
 
-LATENTRY = str(Path(sys.executable).with_name("latentry"))
+LATENTRY = sys.executable, "-c", "from latentry.cli.main import main; raise SystemExit(main())"
 AUDIT = "MATCH (a:Variable {run: $run})-[e:CAUSES]->(b) RETURN a.name, b.name, e.rule"
 SPLIT = ("reading", "oracles", "matching", "writing", "other")
 Figures = dict[str, float]
@@ -98,7 +98,7 @@ class Bench:
         return self.file("hierarchy", 5000, "csv")
 
     def command(self, *words: str, repeats: int | None = None) -> Figures:
-        trials = [process(LATENTRY, *words)[1] for _ in range(repeats or self.repeats)]
+        trials = [process(*LATENTRY, *words)[1] for _ in range(repeats or self.repeats)]
         return {key: median(trial[key] for trial in trials) for key in trials[0]}
 
     def discover(self, model: str, rows: int, db: str | None, **keywords: Any) -> Figures:
@@ -166,7 +166,7 @@ def commands(bench: Bench) -> None:
     row("`pair`", "", bench.command("pair", bench.csv, "x1", "x2"))
     for kind, db in bench.stores():
         row("`lingam`", kind, bench.command("lingam", bench.csv, "--db", db))
-        run = json.loads(process(LATENTRY, "discover", bench.csv, "--db", db, "--json")[0])["run"]
+        run = json.loads(process(*LATENTRY, "discover", bench.csv, "--db", db, "--json")[0])["run"]
         for words in (
             ["runs"],
             ["show"],
@@ -185,7 +185,7 @@ def commands(bench: Bench) -> None:
 def stability(bench: Bench) -> None:
     count, note = str(bench.size(200)), "once; the peak is of one process"
     with bench.empty_store("embedded") as db:
-        process(LATENTRY, "discover", bench.csv, "--db", db)
+        process(*LATENTRY, "discover", bench.csv, "--db", db)
         words = "stability", "--resamples", count, "--workers", "2", "--db", db
         found = bench.command(*words, repeats=1)
         row(f"`stability`, {count} resamples, two workers", "embedded", found, "60 s", note)
@@ -239,6 +239,7 @@ def main() -> None:
     options = parser.parse_args()
     if unknown := set(options.cases) - CASES.keys():
         parser.error(f"there is no case {min(unknown)!r}: choose from {', '.join(CASES)}")
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
     header = ["Work", "Store", "Seconds", *map(str.title, SPLIT), "Peak MB", "Target", "Note"]
     print("|", " | ".join(header), "|\n" + "|---" * len(header) + "|")
     with TemporaryDirectory(prefix="latentry-speed-") as folder:

@@ -6,10 +6,12 @@ import gc
 import operator
 import pickle
 import signal
+import sys
 import warnings
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError, as_completed
-from contextlib import closing
+from contextlib import closing, contextmanager
+from multiprocessing import resource_tracker
 from numbers import Integral
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -81,7 +83,8 @@ def _locally(
             env={"TMPDIR": folder, "OPENBLAS_NUM_THREADS": "1"},
         )
         try:
-            places = {pool.submit(_do, item): place for place, item in enumerate(items)}
+            with _children_ignoring_ctrl_c():
+                places = {pool.submit(_do, item): place for place, item in enumerate(items)}
             for future in as_completed(places):
                 yield places[future], future.result()
         except BrokenExecutor as error:
@@ -92,9 +95,22 @@ def _locally(
             pool.shutdown(kill_workers=True)
 
 
+@contextmanager
+def _children_ignoring_ctrl_c() -> Iterator[None]:
+    """Ctrl-C is the parent's to handle. A child inherits the mask, so even its start is covered."""
+    if sys.platform == "win32":
+        yield
+        return
+    resource_tracker.ensure_running()  # starting it later would lift the mask
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
 def _start_worker(parcel: Path) -> None:
     global _work
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     gc.set_threshold(200_000)  # as in the command line
     with parcel.open("rb") as stream:
         _work = pickle.load(stream)
@@ -130,5 +146,7 @@ def _on_cluster(
                 yield places[future], future.result()
         except ImportError as error:
             raise InputError(f"the cluster's workers need latentry installed: {error}") from error
+        except TimeoutError as error:
+            raise LatentryError(f"no worker of the cluster at {scheduler} answers") from error
         except (OSError, CancelledError, dask.KilledWorker) as error:
             raise LatentryError(f"the cluster at {scheduler} failed: {error}") from error

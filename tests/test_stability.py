@@ -72,7 +72,7 @@ def test_a_clear_structure_recurs_and_no_noise_is_taken_for_an_edge():
 
 
 def test_shares_are_stored_and_shown(db, capsys):
-    latentry.discover(SCHOOL, columns=SCORES, db=db)
+    school().save(db)
     words = ["stability", "--resamples", "6", "--seed", "3", "--workers", "1", "--json"]
     assert main([*words, "--db", db]) == 0
     printed = json.loads(capsys.readouterr().out)
