@@ -35,7 +35,7 @@ def canonical_order(dataset: Dataset) -> list[int]:
     """The columns, most correlated first. No name, position, scale or sign affects the order."""
     squares = dataset.correlation**2
     total = squares.sum(axis=1)
-    return np.lexsort((-(squares @ total).round(8), -total.round(9))).tolist()
+    return list(map(int, np.lexsort((-(squares @ total).round(8), -total.round(9)))))
 
 
 def column_ids(dataset: Dataset) -> dict[str, str]:

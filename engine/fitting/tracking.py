@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence, Set
 
 from latentry.engine.fitting.graph import Graph
 from latentry.engine.fitting.likelihood import ITERATIONS
@@ -49,12 +49,14 @@ class Tracker:
         self._graph, self._models = graph, [model]
         return model
 
-    def covering(self, graph: Graph, nodes: Collection[str]) -> Model:
-        """The latest fit that has these nodes inside, with the edges that they now have."""
+    def covering(self, graph: Graph, nodes: Set[str], dropped: Set[str]) -> Model:
+        """The latest fit with these nodes inside, or else on its rim if they are not `dropped`."""
         if graph != self._graph:
             self.follow(graph)
-        for model in reversed(self._models):
-            near = model.graph.neighbours
-            if all(v in model.inside and near[v] == graph.neighbours[v] for v in nodes):
-                return model
+        for needed_inside in (nodes, dropped):
+            for model in reversed(self._models):
+                if nodes <= model.index.keys() and needed_inside <= model.inside:
+                    near, inside = model.graph.neighbours, nodes & model.inside
+                    if all(near[v] == graph.neighbours[v] for v in inside):
+                        return model
         return self._fit_whole(graph)

@@ -18,6 +18,7 @@ from latentry.engine.tables.dataset import Array
 
 MOST_BRANCHES = 4
 LARGEST_CLIQUE = 4
+FEW_EDGES = 8
 MISFIT_MARGINS = 4  # where the linear model is known to be off, only a wide lead counts
 
 Branches = tuple[tuple[Signal, ...], ...]
@@ -125,7 +126,9 @@ class Directions:
 
         latents = [cause, effect, *among[: LARGEST_CLIQUE - 2]]
         margins += MISFIT_MARGINS if self._evidence.tolerance else 0
-        threshold = margins * order_margin(self._evidence.alpha)
+        # Meek's rules carry one wrong arrow through a whole graph, so a large one asks for more.
+        alpha = self._evidence.alpha / max(surrogates.graph.latent_edges / FEW_EDGES, 1)
+        threshold = margins * order_margin(alpha)
         return self._compare(surrogates, latents, forward, threshold)
 
     def unshielded(self, surrogates: Surrogates, pair: Sequence[str], middle: str) -> Answer:

@@ -116,7 +116,9 @@ class Likelihood:
         """The likelihood ratio of the revised graph against the present one."""
         changed = {node for statement in add | remove for node in statement[1:]}
         changed -= {s[1] for s in add if s[0] == "latent"}
-        model = self.tracker.covering(self.graph, changed)
+        model = self.tracker.covering(
+            self.graph, changed, {s[1] for s in remove if s[0] == "latent"}
+        )
         gains = self._gains.setdefault(model, {})
         if (add, remove) not in gains:
             region = region_around(model.graph, changed)

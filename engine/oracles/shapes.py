@@ -53,7 +53,7 @@ class SampleShapes:
         if dataset.values is not None:
             stride = -(-len(dataset.values) // MOST_ROWS)
             self._columns = np.ascontiguousarray(dataset.values[::stride].T[order])
-            self._gaps = np.isnan(self._columns).any(axis=1)
+            self._gaps = np.isnan(self._columns.sum(axis=1))
 
     def _signals(self, latents: Sequence[Array]) -> list[Array]:
         if self._columns is None:

@@ -91,7 +91,8 @@ class Composer:
         if not (anchor := self._anchor(parts)):
             return self.pooled(parts)
         within = correlations(parts, parts) + 1e-10 * np.eye(len(parts))
-        return self._sum(recipe, parts, np.linalg.solve(within, correlations(parts, anchor))[:, 0])
+        shares = np.linalg.solve(within, correlations(parts, anchor)).astype(float)
+        return self._sum(recipe, parts, shares[:, 0])
 
     def split(self, parts: Sequence[Signal], count: int = 2) -> list[Signal]:
         """At most `count` disjoint composites of about equal worth, the best first."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import combinations
@@ -15,6 +15,7 @@ from latentry.engine.oracles.questions import Answer, Finding, untestable
 from latentry.engine.oracles.ranks import rank_test
 from latentry.engine.oracles.surrogates import Signal, Surrogates, correlations
 from latentry.engine.tables.dataset import Array
+from latentry.store.record import Verdict
 
 WITNESSES = 10
 LARGEST_CLUSTER = 5
@@ -29,8 +30,15 @@ def leading(scores: Array, count: int) -> list[list[int]]:
     return [row[scores[k, row] > 0].tolist() for k, row in enumerate(order)]
 
 
-def _worst(answers: Iterable[Answer]) -> Answer:
-    return min(answers, key=lambda answer: 2 if answer.p_value is None else answer.p_value)
+def _worst(answers: Sequence[Answer]) -> Answer:
+    """The least favourable of several tests, with its p-value adjusted for their number."""
+    p_values = {k: a.p_value for k, a in enumerate(answers) if a.p_value is not None}
+    if not p_values:
+        return answers[0]
+    worst = min(p_values, key=p_values.__getitem__)
+    p_value = rounded(min(p_values[worst] * len(p_values), 1))
+    verdict: Verdict = "holds" if p_value >= (answers[worst].threshold or 0) else "fails"
+    return replace(answers[worst], p_value=p_value, verdict=verdict)
 
 
 class Tetrads:
@@ -115,7 +123,7 @@ class Tetrads:
         for k, s in combinations(strong, 2):
             sides = ([a, k], [b, s]), ([b, k], [a, s])
             found = _worst(
-                rank_test(self._evidence_for(pair), *two, 1, self._level) for two in sides
+                [rank_test(self._evidence_for(pair), *two, 1, self._level) for two in sides]
             )
             if best.verdict == "untestable" or found.strength > best.strength:
                 best = found
@@ -166,7 +174,7 @@ class Tetrads:
         if len(halves) < 2:
             return untestable("the latent has only one surrogate")
         signals = self._of(members)
-        strength = self._affinity(*self._of([latent]), self._composer.entangled(signals))
+        strength = self._affinity(self._of([latent])[0], self._composer.entangled(signals))
         tests = [
             self._straddled([a, *signals], [b], [latent, *members], strength)
             for a, b in (halves, halves[::-1])
