@@ -10,7 +10,7 @@ from typing import Any
 from latentry.engine.conflicts import Arbiter, Obstacle, best_of_each
 from latentry.engine.ledger import STRUCTURE, Ledger
 from latentry.engine.oracles.questions import Answer, Oracles, Question
-from latentry.engine.proposals import Proposal, leaves, read_proposal, term
+from latentry.engine.proposals import Proposal, leaves, read_proposal, revision_in, term
 from latentry.engine.rulebook import Instruction, Rule, Rulebook, blamed_on, blanks
 from latentry.errors import LatentryError, RuleError
 from latentry.store.base import Store
@@ -18,6 +18,10 @@ from latentry.store.record import Fact, Firing
 from latentry.store.runs import write_step
 
 MOST_PASSES = 60  # of any one loop, plus one for each variable
+
+
+def _own_files(rules: Iterable[Rule]) -> str:
+    return " or ".join(sorted({str(rule.path) for rule in rules if not rule.built_in}))
 
 
 @contextmanager
@@ -28,10 +32,10 @@ def _suspecting(rules: Iterable[Rule], fault: str) -> Iterator[None]:
     except LatentryError:
         raise
     except Exception as error:
-        if not (paths := sorted({str(rule.path) for rule in rules if not rule.built_in})):
+        if not (files := _own_files(rules)):
             raise
         cause = " ".join(f"{type(error).__name__}: {error}".split())
-        raise RuleError(f"{' or '.join(paths)}: {fault} ({cause})") from error
+        raise RuleError(f"{files}: {fault} ({cause})") from error
 
 
 class Engine:
@@ -69,7 +73,8 @@ class Engine:
         for path, query in self.book.invariants.values():
             with blamed_on(path):
                 if rows := self._match(query, {}):
-                    raise ValueError(f"the rules broke this invariant at {min(map(str, rows))}")
+                    culprit = _own_files(self._applied) or "the rules"
+                    raise ValueError(f"{culprit} broke this invariant at {min(map(str, rows))}")
 
     def suspecting_own_rules(self) -> AbstractContextManager[None]:
         return _suspecting(self._applied, "the oracles cannot work with what it concluded")
@@ -146,9 +151,10 @@ class Engine:
 
     def _check(self, proposal: Proposal) -> None:
         self.ledger.check(proposal)
-        for (test, roles), _ in proposal.tests:
-            named = blanks(self.book.claims[test])
-            for arg in leaves(tuple(value for role, value in roles if role in named)):
+        for question, _ in () if proposal.rule.built_in else proposal.tests:
+            self.ledger.check(revision_in(self.book, proposal.rule, question))
+            named = blanks(self.book.claims[question.kind])
+            for arg in leaves(tuple(value for role, value in question.roles if role in named)):
                 if arg not in self.ledger.variables:
                     raise ValueError(f"it tests {arg!r}, which is no variable's id")
 

@@ -134,6 +134,7 @@ def check_honoured(record: Record) -> None:
     for source, target in (fact.args for fact in live if fact.kind == "arrow"):
         parents[target].add(source)
     undirected = {frozenset(fact.args) for fact in live if fact.kind == "edge"}
+    joined = {end for fact in live if fact.kind in ("edge", "arrow") for end in fact.args}
     for fact in (fact for fact in live if fact.origin == "assumed"):
         first, *others = ends = [latents.get(arg, arg) for arg in fact.args]
         drawn, shared = first in parents[others[0]], set.intersection(*(parents[v] for v in ends))
@@ -143,7 +144,8 @@ def check_honoured(record: Record) -> None:
                 " lies nearest to them; list them under `together` to make one"
             )
         if (
-            (fact.kind == "together" and not shared)
+            (fact.kind == "anchors" and first not in joined)
+            or (fact.kind == "together" and not shared)
             or (fact.kind == "apart" and shared)
             or (fact.kind == "requires" and not drawn)
             or (fact.kind in ("forbids", "follows") and (drawn or frozenset(ends) in undirected))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from math import isfinite
 from typing import Any, NamedTuple
 
-from latentry.engine.oracles.questions import Question
+from latentry.engine.oracles.questions import Question, parts_of
 from latentry.engine.rulebook import COLUMNS, Kind, Rule, Rulebook, require
 
 FRESH = "?"  # stands for a latent that gets its id when the proposal fires
@@ -82,6 +82,13 @@ def _read_term(kinds: Mapping[str, Kind], parts: Any) -> Term:
     if len(parts) <= kinds[parts[0]].fewest_arguments:
         raise ValueError(f"{parts!r} has too few arguments")
     return term(kinds, *parts)
+
+
+def revision_in(book: Rulebook, rule: Rule, question: Question) -> Proposal:
+    """What a test of fit would add and remove, as if the rule proposed that."""
+    roles = {"add": (), "remove": (), **dict(question.roles)}
+    add, remove = ([list(parts_of(fact)) for fact in roles[role]] for role in ("add", "remove"))
+    return read_proposal(book, rule, {"conclude": add, "withdraw": remove})
 
 
 def read_proposal(book: Rulebook, rule: Rule, row: Mapping[str, Any]) -> Proposal:

@@ -95,7 +95,7 @@ class Rule:
     text: str
     path: Path
 
-    @property
+    @cached_property
     def built_in(self) -> bool:
         return self.path.is_relative_to(BUILT_IN)
 

@@ -20,6 +20,8 @@ from latentry.engine.simulation.models import MODELS, define
 from latentry.store.connect import open_store
 from latentry.store.record import Fact, Variable
 
+RULES = [rule.header.id for rule in load_rulebook().used_by("discover")]
+REVISIONS = [rule for rule in RULES if rule.startswith("revise-")]
 Found = namedtuple("Found", "source target directed")
 
 

@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 from finished_runs import NAMES, SCHOOL, school_table
-from rule_bench import drawn, exactly, is_empty, parents
+from rule_bench import REVISIONS, drawn, exactly, is_empty, parents
 
 import latentry
 from latentry.cli.main import main
@@ -64,18 +64,18 @@ def test_a_name_finds_a_latent_without_columns_and_numbers_avoid_it():
         ),
         ({"together": [["a", "b", "l"]]}, "A > l", "", "A l", "a, b and l belong together"),
         (
-            {"apart": [["a", "d"]], "required": [["A", "a"]]},
-            "A > a",
+            {"apart": [["c", "d"]], "required": [["A", "c"]]},
+            "A > c",
             "A > d",
             "A d",
-            "a and d belong apart",
+            "c and d belong apart",
         ),
         (
-            {"apart": [["a", "d"]], "required": [["A", "d"]]},
+            {"apart": [["c", "d"]], "required": [["A", "d"]]},
             "A > d",
-            "A > a",
-            "a d",
-            "a and d belong apart",
+            "A > c",
+            "c d",
+            "c and d belong apart",
         ),
     ],
 )
@@ -91,8 +91,16 @@ def test_knowledge_overrules_the_data():
     assert ("B", ">", "A") in drawn(steered(f"{CHAIN} | L1", forbidden=[["A", "B"]]))
 
 
+def test_revisions_that_knowledge_sets_off_leave_a_name_its_items():
+    forbidden = [["visual", "x1"], ["speed", "x8"], ["visual", "speed"]]
+    result = latentry.discover(school_table(), knowledge={"names": NAMES, "forbidden": forbidden})
+    for name, item in ((name, item) for name, items in NAMES.items() for item in items):
+        assert (name in parents(result, item)) == ([name, item] not in forbidden)
+
+
 def test_prohibitions_that_would_force_a_cycle_cost_an_edge():
-    result = steered(TRIANGLE, forbidden=[["A", "B"], ["B", "C"], ["C", "A"]])
+    knowledge = {"names": ABC, "forbidden": [["A", "B"], ["B", "C"], ["C", "A"]]}
+    result = exactly(TRIANGLE, knowledge=knowledge, without=REVISIONS)
     between = {edge for edge in drawn(result) if edge[2] in ABC}
     assert len(between) == 2 and between < {("B", ">", "A"), ("C", ">", "B"), ("A", ">", "C")}
 

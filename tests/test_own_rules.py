@@ -161,6 +161,8 @@ def test_bad_syntax_is_refused_before_the_run_begins(db, file, tmp_path):
             "cannot be answered",
         ),
         (DROP + ", [{test: 'revised-fits', among: 'all'}] AS holds", "cannot be answered"),
+        (DROP + ", [{test: 'revised-fits', add: [['edge', a.id]]}] AS holds", "does not join"),
+        (DROP + ", [{test: 'revised-fits', remove: ['edge(x,y)']}] AS holds", "not a live fact"),
         (DROP + ", 1 / (size(a.id) - size(b.id)) AS score", ""),
     ],
 )
@@ -174,7 +176,7 @@ def test_a_rule_that_fails_on_its_rows_is_named_and_leaves_no_run(query, cause, 
 @pytest.mark.parametrize("fact", ["'arrow', b.id, c.id", "'edge', b.id, c.id"])
 def test_a_graph_outside_the_method_names_the_rule_that_drew_it(stage, fact, tmp_path):
     pair = "MATCH (b:Measured {run: $run, name: 'a'}), (c:Measured {run: $run, name: 'd'}) "
-    with pytest.raises(RuleError, match="mine"):
+    with pytest.raises(RuleError, match=r"mine\.cypher"):
         exactly(
             PAIR, rules=write_rule(tmp_path, f"{pair}RETURN [[{fact}]] AS conclude", stage=stage)
         )

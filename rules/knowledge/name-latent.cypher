@@ -12,8 +12,16 @@ WITH anchors, item
 MATCH (latent:Latent {run: $run})
 MATCH path = shortestPath((item)-[:CAUSES|ADJACENT*..9]-(latent))
 WITH anchors, latent, sum(100 - length(path) * length(path)) AS nearness
-WITH anchors, latent, nearness, size(anchors.args) - 1 AS items
-RETURN [['named', anchors.args[0], latent.id], ['fixed', latent.id]] AS conclude,
+// Stated arrows set off more revisions, which must not take its items from under the name.
+UNWIND ['requires', 'forbids', 'follows'] AS kind
+OPTIONAL MATCH (stated:Fact {run: $run, kind: kind, live: true})
+WITH anchors, latent, nearness, collect(stated.key) AS steering
+WITH anchors, latent, nearness, steering, size(anchors.args) - 1 AS items,
+     [(latent)-[:CAUSES]->(v) WHERE v.id IN anchors.args | v.id] AS own
+RETURN [['named', anchors.args[0], latent.id], ['fixed', latent.id]]
+       + [v IN own WHERE size(steering) > 0
+            AND NOT ('forbids(' + anchors.args[0] + ',' + v + ')') IN steering
+          | ['fixed', latent.id, v]] AS conclude,
        [anchors.key, ['latent', latent.id]] AS premises,
        [anchors.key, latent.id] AS claims,
        toFloat(nearness) / items + items / 1000.0 AS score // in a tie, the name with more items
