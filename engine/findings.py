@@ -9,7 +9,7 @@ from itertools import combinations, permutations
 import numpy as np
 
 from latentry.engine.fitting.estimates import Estimates, estimate
-from latentry.engine.fitting.graph import STRUCTURAL, Graph
+from latentry.engine.fitting.graph import Graph
 from latentry.engine.fitting.model import Model
 from latentry.engine.knowledge import check_honoured
 from latentry.engine.tables.dataset import Dataset
@@ -19,9 +19,7 @@ BAD_RMSEA, BAD_CFI = 0.08, 0.90
 
 
 def with_findings(record: Record, dataset: Dataset, previous: Model | None) -> Record:
-    graph = Graph(
-        frozenset((f.kind, *f.args) for f in record.facts if f.live and f.kind in STRUCTURAL)
-    )
+    graph = Graph.of(record.facts)
     columns = [v.id for v in record.variables if not v.latent]
     check_honoured(record)
     record = replace(record, unplaced=(*record.unplaced, *_unplaced(record, graph, dataset)))

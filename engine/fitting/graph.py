@@ -9,10 +9,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
 
+from latentry.store.record import Fact
+
 Pair = tuple[str, str]
 Statement = tuple[str, ...]  # a kind of fact, then its arguments
 
-STRUCTURAL = ("latent", "edge", "arrow", "collider")
+EDGES = ("edge", "arrow")
+STRUCTURAL = ("latent", *EDGES, "collider")
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,13 @@ class Graph:
     """What the facts of the STRUCTURAL kinds say."""
 
     statements: frozenset[Statement]
+
+    @classmethod
+    def of(cls, facts: Iterable[Fact]) -> Graph:
+        """A latent with no edge is left out: no data bears on it."""
+        stated = {(f.kind, *f.args) for f in facts if f.live and f.kind in STRUCTURAL}
+        joined = {end for kind, *ends in stated if kind in EDGES for end in ends}
+        return cls(frozenset(s for s in stated if s[0] != "latent" or s[1] in joined))
 
     def _of(self, *kinds: str) -> list[Statement]:
         return sorted(s[1:] for s in self.statements if s[0] in kinds)
@@ -44,7 +54,7 @@ class Graph:
 
     @cached_property
     def pairs(self) -> list[Pair]:
-        return [(a, b) for a, b in self._of("edge", "arrow")]
+        return [(a, b) for a, b in self._of(*EDGES)]
 
     @cached_property
     def latent_edges(self) -> int:

@@ -21,7 +21,7 @@ from latentry.errors import RuleError
 
 
 def graph_of(facts: Facts) -> Graph:
-    return Graph(frozenset((k, *args) for k in STRUCTURAL for args in arguments(facts, k)))
+    return Graph.of(fact for kind in STRUCTURAL for fact in facts.get(kind, {}).values())
 
 
 class Panel:

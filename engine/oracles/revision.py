@@ -9,7 +9,7 @@ from functools import cached_property
 from math import comb, isfinite
 from weakref import WeakKeyDictionary
 
-from latentry.engine.fitting.graph import STRUCTURAL, Graph, Statement
+from latentry.engine.fitting.graph import EDGES, STRUCTURAL, Graph, Statement
 from latentry.engine.fitting.local import refit, region_around
 from latentry.engine.fitting.model import Model
 from latentry.engine.fitting.strain import Strain
@@ -22,7 +22,6 @@ HOPELESS = 30.0  # a revision that loses this much more is not refitted until it
 TIE_LEVEL = 0.3  # between graphs of one size, a likelihood ratio of about 1 is enough
 LEAST_STRAIN = 3.0
 MOST_STRAINS = 4
-EDGES = ("edge", "arrow")
 
 Gains = WeakKeyDictionary[Model, dict[object, float]]
 Terms = Sequence[str | Statement]

@@ -76,7 +76,8 @@ class SampleShapes:
         """Any part of a branch is a valid surrogate, and its heaviest columns are nearly as good."""
         used = np.flatnonzero(branch)
         used = used[np.argsort(-np.abs(branch[used]).round(9), kind="stable")[:MOST_COLUMNS]]
-        return used[~self._gaps[used] | (self._gaps[used].cumsum() <= COLUMNS_WITH_GAPS)]
+        kept: Indices = used[~self._gaps[used] | (self._gaps[used].cumsum() <= COLUMNS_WITH_GAPS)]
+        return kept
 
     def gin(self, latents: Sequence[Array]) -> tuple[GinStatistic, int | None]:
         cause, effect, *given = self._signals(latents)

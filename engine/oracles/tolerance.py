@@ -12,7 +12,7 @@ from latentry.engine.oracles.surrogates import Composer, Surrogates
 from latentry.engine.oracles.tetrad import Tetrads
 
 COLUMNS_SAMPLED = 60
-MISFIT_LEVEL = 0.05
+MISFIT_LEVEL = 0.1  # the median of best p-values is below this in under 1% of exact samples
 REJECTION_LEVEL = 0.001
 NEGLIGIBLE_RMSEA = 0.015
 

@@ -4,15 +4,18 @@ cites = "Beyond the paper"
 beyond_paper = true
 stage = "revise"
 says = """Children of a latent that share more than it explains get a latent of their own, when the
-likelihood ratio bears that out. They must be three or more, or both measured."""
+likelihood ratio bears that out. Each side must keep three neighbours besides the other, or two
+measured ones."""
 */
 MATCH (residue:Fact {run: $run, kind: 'residue', live: true})
 MATCH (latent:Latent {run: $run, id: residue.args[0]})-[e:CAUSES|ADJACENT]-(child)
 WITH residue, latent, count(child) AS degree,
+     count(CASE WHEN child:Measured AND NOT child.id IN residue.args THEN child END) AS columns,
      collect(CASE WHEN child.id IN residue.args THEN e.fact END) AS gone,
      collect(CASE WHEN child.id IN residue.args
              THEN [CASE WHEN child:Latent THEN 'edge' ELSE 'arrow' END, '?', child.id] END) AS moved
-WHERE degree > size(moved) + 1 AND (size(moved) > 2 OR all(m IN moved WHERE m[0] = 'arrow'))
+WHERE (degree > size(moved) + 2 OR columns > 1)
+  AND (size(moved) > 2 OR all(m IN moved WHERE m[0] = 'arrow'))
 WITH residue, latent, gone, moved + [['latent', '?'], ['edge', latent.id, '?']] AS add
 RETURN add AS conclude,
        gone AS withdraw,
