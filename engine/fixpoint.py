@@ -14,7 +14,7 @@ from latentry.engine.proposals import Proposal, leaves, read_proposal, revision_
 from latentry.engine.rulebook import Instruction, Rule, Rulebook, blamed_on, blanks
 from latentry.errors import LatentryError, RuleError
 from latentry.store.base import Store
-from latentry.store.record import Fact, Firing
+from latentry.store.record import Fact, Firing, Step
 from latentry.store.runs import write_step
 
 MOST_PASSES = 60  # of any one loop, plus one for each variable
@@ -61,6 +61,7 @@ class Engine:
         self._answered: dict[Question, int] = {}
         self._answered_at = -1
         self._screened: dict[str, list[str]] = {}
+        self._matched: dict[object, list[dict[str, Any]]] = {}  # since the last write
         self._numbers = count()
         self._fired: set[object] = set()
         self._applied: list[Rule] = []
@@ -134,13 +135,19 @@ class Engine:
         return fired
 
     def _write(self) -> None:
-        if step := self.ledger.pending():
+        if (step := self.ledger.pending()) and step != Step():
+            self._matched.clear()
             write_step(self._store, self._run, step)
 
     def _match(self, query: str, parameters: Mapping[str, Any]) -> list[dict[str, Any]]:
-        return self._store.match(query, {**parameters, "run": self._run}, timeout=self._timeout)
+        if (key := (query, *parameters.items())) not in self._matched:
+            bound = {**parameters, "run": self._run}
+            self._matched[key] = self._store.match(query, bound, timeout=self._timeout)
+        return self._matched[key]
 
     def _propose(self, rule: Rule, parameters: Mapping[str, Any]) -> list[Proposal]:
+        if rule.anchors and not any(self.ledger.live[kind] for kind in rule.anchors):
+            return []
         self._write()
         with blamed_on(rule.path):
             rows = self._match(rule.query, parameters)

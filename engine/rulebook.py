@@ -22,6 +22,9 @@ from latentry.store.record import RuleText
 
 BUILT_IN = Path(latentry.rules.__file__).parent
 HEADER = re.compile(r"\s*/\*(.*?)\*/(.*)", re.DOTALL)
+ANCHOR = re.compile(
+    r"(UNWIND \[.*\] AS kind\s+)?MATCH \(\w+:Fact \{run: \$run, kind: (kind|'[\w-]+'), live: true\}\)"
+)
 COLUMNS = ("conclude", "withdraw", "premises", "holds", "fails", "claims", "score")
 
 
@@ -98,6 +101,15 @@ class Rule:
     @cached_property
     def built_in(self) -> bool:
         return self.path.is_relative_to(BUILT_IN)
+
+    @cached_property
+    def anchors(self) -> list[str]:
+        """The kinds of fact that its first match starts from. With none live, it has no row.
+
+        That is not so for every query, so a user's rule is always matched.
+        """
+        opening = ANCHOR.match(self.query) if self.built_in else None
+        return re.findall(r"'([\w-]+)'", opening[0]) if opening else []
 
     @property
     def description(self) -> RuleText:
