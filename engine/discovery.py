@@ -71,7 +71,7 @@ def analyse(
     progress: Callable[[str], None] | None = None,
     shapes: Shapes | None = None,
 ) -> Record:
-    """Run the rules on validated data. `settings` are keywords of `discover`, as a run stores them."""
+    """Run the rules on validated data. `settings` are keywords of `discover`."""
     book = load_rulebook(settings.get("rules")).without(settings.get("without") or ())
     knowledge, ids, order = (
         read_knowledge(settings.get("knowledge")),

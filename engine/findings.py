@@ -122,7 +122,8 @@ def _equivalents(record: Record, graph: Graph, estimates: Estimates) -> Iterator
             and open_pairs.issuperset(combinations(triangle, 2))
             and all(0 < r[a, b] * r[a, c] / r[b, c] <= 1 for a, b, c in corners)
         ):
+            listed = ", ".join(sorted(names[v] for v in triangle))
             yield (
-                f"one more latent above {', '.join(sorted(names[v] for v in triangle))} would explain"
+                f"one more latent above {listed} would explain"
                 " their correlations as well as the edges among them do"
             )

@@ -23,7 +23,8 @@ from latentry.store.record import RuleText
 BUILT_IN = Path(latentry.rules.__file__).parent
 HEADER = re.compile(r"\s*/\*(.*?)\*/(.*)", re.DOTALL)
 ANCHOR = re.compile(
-    r"(UNWIND \[.*\] AS kind\s+)?MATCH \(\w+:Fact \{run: \$run, kind: (kind|'[\w-]+'), live: true\}\)"
+    r"(UNWIND \[.*\] AS kind\s+)?"
+    r"MATCH \(\w+:Fact \{run: \$run, kind: (kind|'[\w-]+'), live: true\}\)"
 )
 COLUMNS = ("conclude", "withdraw", "premises", "holds", "fails", "claims", "score")
 

@@ -66,7 +66,7 @@ class Sensitivity:
         return self._standardised(np.arange(len(coefficients)), coefficients, slopes)
 
     def correlations(self) -> tuple[Array, Array]:
-        """The same for the correlation along each arrow, which differs where parents are several."""
+        """The same for the correlation along each arrow, which differs under two parents."""
         solution = self.solution
         arrows = np.flatnonzero(np.bincount(solution.children)[solution.children] > 1)
         parents, children = solution.parents[arrows], solution.children[arrows]
@@ -137,12 +137,18 @@ class Strain:
             loss = ((paths[present] - step[k] * shift) ** 2 / spread).min(initial=np.inf)
             yield model.nodes[source[k]], model.nodes[target[k]], scores[k], scores[k] - loss
 
-    def missing_latents(self, least: float) -> Iterator[tuple[str, list[str], float]]:
-        """For each latent, the set of its children that share the most beyond it."""
+    def missing_latents(
+        self, least: float, nesting: float
+    ) -> Iterator[tuple[str, list[str], float]]:
+        """For each latent, the set of its children that share the most beyond it.
+
+        A latent counts as a child only if its standardised path is at least `nesting`.
+        """
         solution, nodes, own = self._solution, self._model.nodes, self._solution.overlaps.diagonal()
-        families = []
+        columns, families = self._size - len(self._model.graph.latents), []
+        nested = (solution.children < columns) | (np.abs(self._sensitivity.paths[0]) >= nesting)
         for parent in np.unique(solution.parents):
-            arrows = np.flatnonzero(solution.parents == parent)
+            arrows = np.flatnonzero((solution.parents == parent) & nested)
             if len(arrows) < 2 or len(self._model.graph.neighbours[nodes[parent]]) < 4:
                 continue
             pairs = np.array(list(combinations(arrows, 2)))

@@ -16,6 +16,8 @@ from latentry.engine.tables.dataset import Array
 ALPHA = 0.05
 COLUMNS_NAMED = 12
 POOLED_MISFIT = 2.0
+CLEAR_OF_TOLERANCE = 12.0
+FACET_CORRELATION = 0.5  # a facet shares at least a quarter of its variance with its factor
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,11 @@ class Evidence:
     def among_latents(self) -> Evidence:
         """Pooling columns averages their noise away, but piles up their misfit."""
         return replace(self, tolerance=round(self.tolerance * POOLED_MISFIT, 4))
+
+    @property
+    def least_nesting(self) -> float:
+        """The tolerance would hide any tetrad of latents that are less correlated than this."""
+        return min(CLEAR_OF_TOLERANCE * self.tolerance, FACET_CORRELATION)
 
     @property
     def level(self) -> float:

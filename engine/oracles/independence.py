@@ -24,6 +24,12 @@ def independent(
     `clearly` makes it harder to hold.
     """
     composer, involved = surrogates.composer, [*pair, *given]
+    if (
+        evidence.tolerance
+        and composer.columns.keys().isdisjoint(pair)
+        and not (strictly or clearly)
+    ):
+        return untestable("under misfit, some set would separate any two latents by accident")
     branches = {v: surrogates.branches(v, set(involved) - {v}) for v in involved}
     if not all(len(branches[v]) > (v in given) for v in involved):
         return untestable("a latent has too few surrogates that it separates from the others")

@@ -58,6 +58,8 @@ class Likelihood:
         evidence, latents = self._evidence, self.graph.among_latents
         triples = sum(comb(len(near), 2) for near in latents.values())
         strict = evidence.strict_level / 5
+        kept = evidence.level_among(2 * len(self.graph.pairs))
+        facets = strict / len(evidence.ids)  # misfit comes in lumps, which pass for latents
         return {
             "ties": TIE_LEVEL,
             "one": evidence.level,
@@ -65,10 +67,10 @@ class Likelihood:
             "ends": strict if evidence.tolerance else TIE_LEVEL,
             "triples": evidence.level_among(5 * triples),
             "latents": evidence.level_among(5 * max(triples, comb(len(latents), 2))),
-            "splits": strict
-            if evidence.tolerance
-            else evidence.level_among(2 * len(self.graph.pairs)),
+            "splits": facets if evidence.tolerance else kept,
+            "sets": facets if evidence.tolerance else strict,
             "pairs": strict,
+            "layouts": strict,
         }
 
     def candidates(self) -> list[Finding]:
@@ -83,7 +85,9 @@ class Likelihood:
     def _signs(self, strain: Strain) -> Iterator[Finding]:
         weight, strict = self._weight, self._price
         yield from self._strained(strain)
-        for latent, members, score in strain.missing_latents(strict / 2 / weight):
+        for latent, members, score in strain.missing_latents(
+            strict / 2 / weight, self._evidence.least_nesting
+        ):
             yield Finding("residue", (latent, *members), round(score * weight, 2))
         for a, b, absent, perfect in strain.slack_edges():
             if absent * weight < 2 * strict:
@@ -130,24 +134,23 @@ class Likelihood:
             gains[add, remove] = gain
         return gains[add, remove]
 
-    def _compare(
-        self, simpler: bool, add: Terms, remove: Terms, among: str, exactly: bool
-    ) -> Answer:
+    def _compare(self, simpler: bool, add: Terms, remove: Terms, among: str) -> Answer:
         """Test the graph with fewer parameters, which should be the revised one if `simpler`."""
         evidence, known = self._evidence, self.graph.statements
         added = frozenset(s for s in map(_statement, add) if s[0] in STRUCTURAL) - known
         removed = frozenset(map(_statement, remove)) & known
         extra = sum(s[0] in EDGES for s in added) - sum(s[0] in EDGES for s in removed)
+        if among == "layouts" and evidence.tolerance:
+            return untestable("under misfit, one of so many layouts would fit by accident")
         if extra and (extra < 0) != simpler:
             return untestable("the other graph is the simpler one")
         if not isfinite(gain := self._gain(added, removed, extra)):
             return untestable("the revised graph could not be fitted")
         statistic, level = -gain if simpler else gain, self._levels[among]
-        if exactly:
-            statistic, evidence = statistic * evidence.inflation, evidence.exact
-        elif all(s[0] != "arrow" for s in added | removed):
-            statistic *= evidence.among_latents.weight / evidence.weight
-            evidence = evidence.among_latents
+        if evidence.index.keys().isdisjoint(s[-1] for s in added | removed):
+            # Among latents, no tolerance may help to remove an edge, and a wide one opposes adding.
+            evidence = evidence.exact if simpler else evidence.among_latents
+            statistic *= evidence.weight / self._evidence.weight
         changed = {node for statement in added | removed for node in statement[1:]}
         around = changed.union(*(self.graph.neighbours.get(node, ()) for node in changed))
         columns = tuple(sorted(around.intersection(evidence.index)))[:COLUMNS_NAMED]
@@ -159,12 +162,8 @@ class Likelihood:
         limit = rounded(critical(level))
         return replace(answer, df=0, p_value=None, threshold=limit)
 
-    def present_fits(
-        self, add: Terms = (), remove: Terms = (), among: str = "pairs", exactly: bool = False
-    ) -> Answer:
-        return self._compare(False, add, remove, among, exactly)
+    def present_fits(self, add: Terms = (), remove: Terms = (), among: str = "pairs") -> Answer:
+        return self._compare(False, add, remove, among)
 
-    def revised_fits(
-        self, add: Terms = (), remove: Terms = (), among: str = "pairs", exactly: bool = False
-    ) -> Answer:
-        return self._compare(True, add, remove, among, exactly)
+    def revised_fits(self, add: Terms = (), remove: Terms = (), among: str = "pairs") -> Answer:
+        return self._compare(True, add, remove, among)

@@ -73,7 +73,7 @@ class SampleShapes:
         return [signal.T for signal in signals]
 
     def _heaviest(self, branch: Array) -> Indices:
-        """Any part of a branch is a valid surrogate, and its heaviest columns are nearly as good."""
+        """Any part of a branch is a surrogate, and its heaviest columns do nearly as well."""
         used = np.flatnonzero(branch)
         used = used[np.argsort(-np.abs(branch[used]).round(9), kind="stable")[:MOST_COLUMNS]]
         kept: Indices = used[~self._gaps[used] | (self._gaps[used].cumsum() <= COLUMNS_WITH_GAPS)]

@@ -82,6 +82,11 @@ class Composer:
         loadings, unique = self._factor(whole)
         return self._sum(recipe, parts, (loadings / unique)[[whole.index(p) for p in parts]])
 
+    def reliability(self, parts: Sequence[Signal]) -> float:
+        """The share of their pooled signal's variance that is the latent's."""
+        loadings, unique = self._factor(tuple(parts))
+        return 1 - 1 / float(1 + (loadings**2 / unique).sum())
+
     def entangled(self, parts: Sequence[Signal]) -> Signal:
         """The best measure of the one latent through which dependent signals reach the rest."""
         if len(parts) == 1:

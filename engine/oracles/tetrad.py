@@ -20,7 +20,6 @@ from latentry.store.record import Verdict
 WITNESSES = 10
 LARGEST_CLUSTER = 5
 ALL_PAIRS_UP_TO = 12  # active variables
-CLEAR_OF_TOLERANCE = 6.0
 TOO_LOOSE = untestable("these latents are too weakly correlated to test under the tolerance")
 
 
@@ -92,9 +91,11 @@ class Tetrads:
         return self._evidence.among_latents if latents else self._evidence
 
     def _too_loose(self, members: Collection[str], strength: float) -> bool:
-        """A tolerance hides any tetrad of latents whose correlation is not well above it."""
-        latents = self._composer.columns.keys().isdisjoint(members)
-        return latents and strength < CLEAR_OF_TOLERANCE * self._evidence.tolerance
+        least = self._evidence.least_nesting
+        if not least or not self._composer.columns.keys().isdisjoint(members):
+            return False
+        reliabilities = [self._composer.reliability(self._branches[v]) for v in members]
+        return bool(strength / np.mean(reliabilities) < least)
 
     def uncorrelated(self, pair: Sequence[str]) -> Answer:
         (a, b), evidence = self._of(pair), self._evidence

@@ -17,7 +17,7 @@ CALL () {
 }
 RETURN [e.fact] AS withdraw,
        [e.fact] AS premises,
-       [{test: 'revised-fits', remove: [e.fact], exactly: b:Latent, among: CASE
+       [{test: 'revised-fits', remove: [e.fact], among: CASE
            WHEN b:Measured AND COUNT { MATCH (b)<-[:CAUSES]-() } = 1 THEN 'links'
            WHEN b:Measured THEN 'pairs'
            WHEN EXISTS { MATCH (a)-[:ADJACENT]-()-[:ADJACENT]-(b) } THEN 'one'

@@ -25,5 +25,5 @@ WHERE size(gone) > size(members)
 RETURN add AS conclude,
        gone AS withdraw,
        gone AS premises,
-       [{test: 'revised-fits', add: add, remove: gone, exactly: true, among: 'pairs'}] AS holds,
+       [{test: 'revised-fits', add: add, remove: gone, among: 'layouts'}] AS holds,
        members AS claims

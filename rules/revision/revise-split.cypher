@@ -20,5 +20,5 @@ WITH residue, latent, gone, moved + [['latent', '?'], ['edge', latent.id, '?']] 
 RETURN add AS conclude,
        gone AS withdraw,
        gone + [residue.key, ['latent', latent.id]] AS premises,
-       [{test: 'present-fits', add: add, remove: gone}] AS fails,
+       [{test: 'present-fits', add: add, remove: gone, among: 'sets'}] AS fails,
        residue.args AS claims
