@@ -8,6 +8,8 @@ from functools import partial
 
 from latentry.engine.fitting.graph import STRUCTURAL, Graph
 from latentry.engine.fitting.model import Model
+from latentry.engine.oracles.active import ActiveSet
+from latentry.engine.oracles.candidates import cluster_candidates, top_candidates
 from latentry.engine.oracles.direction import Directions
 from latentry.engine.oracles.evidence import Evidence
 from latentry.engine.oracles.independence import independent
@@ -33,7 +35,7 @@ class Panel:
         self._shapes = shapes
         self._directions: Directions | None = None
         self._surrogates: tuple[object, Surrogates] | None = None
-        self._tetrads: tuple[object, Tetrads] | None = None
+        self._active: tuple[object, ActiveSet] | None = None
         self._likelihood: Likelihood | None = None
 
     def surrogates(self, facts: Facts) -> Surrogates:
@@ -42,11 +44,11 @@ class Panel:
             self._surrogates = (graph, ties), Surrogates(self._composer, graph, ties)
         return self._surrogates[1]
 
-    def tetrads(self, facts: Facts) -> Tetrads:
+    def active(self, facts: Facts) -> ActiveSet:
         state = self.surrogates(facts), [v for (v,) in arguments(facts, "active")]
-        if not self._tetrads or self._tetrads[0] != state:
-            self._tetrads = state, Tetrads(self.evidence, *state)
-        return self._tetrads[1]
+        if not self._active or self._active[0] != state:
+            self._active = state, ActiveSet(self.evidence, *state)
+        return self._active[1]
 
     def likelihood(self, facts: Facts) -> Likelihood:
         graph = graph_of(facts)
@@ -71,7 +73,7 @@ class Panel:
         method: Callable[..., Answer]
         match name := kind.replace("-", "_"):
             case "uncorrelated" | "tetrad" | "purity" | "one_parent" | "parent_of" | "same_latent":
-                method = getattr(self.tetrads(facts), name)
+                method = getattr(Tetrads(self.active(facts)), name)
             case "independent":
                 method = partial(independent, self.evidence, self.surrogates(facts))
             case "present_fits" | "revised_fits":
@@ -90,9 +92,9 @@ class Panel:
     def screen(self, name: str, facts: Facts) -> Iterable[Finding]:
         match name:
             case "clusters":
-                return self.tetrads(facts).candidates()
+                return cluster_candidates(self.active(facts))
             case "top":
-                return self.tetrads(facts).top_candidates()
+                return top_candidates(self.active(facts))
             case "fit":
                 return self.likelihood(facts).candidates()
         raise RuleError(f"there is no screen called '{name}'")

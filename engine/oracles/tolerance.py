@@ -7,6 +7,8 @@ from scipy.special import chdtrc
 
 from latentry.engine.fitting.graph import Graph
 from latentry.engine.fitting.model import Model
+from latentry.engine.oracles.active import ActiveSet
+from latentry.engine.oracles.candidates import cluster_candidates
 from latentry.engine.oracles.evidence import Evidence
 from latentry.engine.oracles.surrogates import Composer, Surrogates
 from latentry.engine.oracles.tetrad import Tetrads
@@ -23,8 +25,8 @@ def choose_tolerance(evidence: Evidence) -> float:
     Where the model holds, most columns have a sibling whose tetrads vanish, whatever the graph
     above them. So this measures the misfit before any structure is known.
     """
-    tetrads = Tetrads(evidence, Surrogates(Composer(evidence), Graph(frozenset())), evidence.ids)
-    pairs = [finding.args for finding in tetrads.candidates()]
+    active = ActiveSet(evidence, Surrogates(Composer(evidence), Graph(frozenset())), evidence.ids)
+    tetrads, pairs = Tetrads(active), [finding.args for finding in cluster_candidates(active)]
     best = []
     for column in evidence.ids[:: -(-len(evidence.ids) // COLUMNS_SAMPLED)]:
         own = (pair for pair in pairs if column in pair)

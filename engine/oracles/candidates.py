@@ -1,0 +1,80 @@
+"""Candidates for clusters, and for edges at the top. Their number is linear in the variables."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import combinations
+
+import numpy as np
+from scipy.special import chdtrc
+
+from latentry.engine.oracles.active import ActiveSet, leading
+from latentry.engine.oracles.evidence import critical, rounded
+from latentry.engine.oracles.questions import Finding
+from latentry.engine.tables.dataset import Array
+
+LARGEST_CLUSTER = 5
+ALL_PAIRS_UP_TO = 12  # active variables
+
+
+def _passing(active: ActiveSet) -> Array:
+    """For every pair at once, whether it has rank 1 against all the other variables."""
+    r, k, own = active.correlation, active.precision, active.precision.diagonal()
+    trace = own[:, None] + own + 2 * r * k
+    determinant = (1 - r**2) * (np.outer(own, own) - k**2)
+    smaller = 2 * determinant / (trace + np.sqrt(np.maximum(trace**2 - 4 * determinant, 0)))
+    limit = critical(active.level / 2, max(len(active.ids) - 3, 1)) / active.evidence.weight
+    return np.where(np.log(np.maximum(smaller, 1)) < limit, 1.0, 0.0)
+
+
+def _pairs(active: ActiveSet, *lists: list[list[int]]) -> Iterator[Finding]:
+    found = {(min(a, b), max(a, b)) for rows in lists for a, row in enumerate(rows) for b in row}
+    for a, b in sorted(found):
+        yield Finding("near", (active.ids[a], active.ids[b]), rounded(active.closeness[a, b]))
+
+
+def cluster_candidates(active: ActiveSet) -> Iterator[Finding]:
+    """Each variable's closest partners that pass a joint screen, and its nearest misses."""
+    if len(active.ids) < 3:
+        return
+    related = active.closeness > active.noticeable / 2
+    passing = active.closeness * _passing(active) * related
+    partners = leading(passing, 3)
+    yield from _pairs(
+        active,
+        partners,
+        leading(active.partial * (passing > 0), 2),
+        leading(active.partial * related, 1),
+        leading(active.closeness, 1),
+        leading(active.partial * related * active.latent[:, None], 3),
+    )
+    yield from _larger_candidates(active, [k for k, row in enumerate(partners) if not row])
+
+
+def _larger_candidates(active: ActiveSet, alone: list[int]) -> Iterator[Finding]:
+    size = len(active.ids)
+    eligible = [k for k in alone if active.latent[k]]
+    sets = set()
+    for k in eligible:
+        near = [other for other in active.nearest[k] if other in eligible][:LARGEST_CLUSTER]
+        for count in range(2, min(LARGEST_CLUSTER, size - 2)):
+            sets |= {tuple(sorted((k, *others))) for others in combinations(near, count)}
+    for members in sorted(sets):
+        at = np.ix_(members, members)
+        odds = np.sort(np.linalg.eigvals(active.correlation[at] @ active.precision[at]).real)
+        statistic = active.evidence.weight * np.log(np.maximum(odds[:-1], 1)).sum()
+        df = (len(members) - 1) * (size - len(members) - 1)
+        if (p_value := chdtrc(df, statistic)) > active.level / 2:
+            yield Finding("near", tuple(active.ids[k] for k in members), rounded(p_value))
+
+
+def top_candidates(active: ActiveSet) -> Iterator[Finding]:
+    """Every pair of a small top, and the closest pairs of a large one."""
+    if len(active.ids) <= ALL_PAIRS_UP_TO:
+        return _pairs(
+            active, leading(active.closeness + 1 - np.eye(len(active.ids)), ALL_PAIRS_UP_TO)
+        )
+    latent = active.latent
+    return _pairs(
+        active, leading(active.closeness * latent, 3), leading(active.partial * latent, 3)
+    )
