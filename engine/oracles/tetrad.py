@@ -64,13 +64,17 @@ class Tetrads:
     def purity(self, pair: Sequence[str]) -> Answer:
         """The first tetrad that vanishes among witnesses with power, or else the nearest miss."""
         a, b = self._of(pair)
-        witnesses = self._active.witnesses(pair, at_least=0)
+        witnesses = self._active.witnesses(pair, at_least=4)
         pull = [min(self._affinity(a, w), self._affinity(b, w)) for w in witnesses]
         ranked = sorted(zip(pull, witnesses, strict=True), key=lambda entry: -round(entry[0], 9))
-        least = np.clip(
-            ranked[0][0] / 2 if ranked else 0, self._active.noticeable, 4 * self._active.noticeable
-        )
-        strong = [witness for r, witness in ranked[:6] if r > least]
+        # Two witnesses need only be related. A further one must have power, or it would just pass.
+        noticeable = self._active.noticeable
+        related = [(r, w) for r, w in ranked[:6] if r > noticeable / self._evidence.inflation**0.5]
+        strong = [
+            witness
+            for k, (r, witness) in enumerate(related)
+            if k < 2 or r > np.clip(related[0][0] / 2, noticeable, 4 * noticeable)
+        ]
         best = untestable("fewer than two variables outside are correlated with the pair")
         for k, s in combinations(strong, 2):
             sides = ([a, k], [b, s]), ([b, k], [a, s])
@@ -91,16 +95,14 @@ class Tetrads:
         strength: float,
         evidence: Evidence | None = None,
     ) -> Answer:
-        """Rank 1 between two sides: on their own, and with the witnesses added to the right."""
+        """Rank 1 between two sides: with all witnesses on the right, and in the one likeliest tetrad."""
         if self._too_loose(members, strength):
             return TOO_LOOSE
         evidence, level = evidence or self._evidence_for(members), self._level
         witnesses = self._active.witnesses(members, at_least=max(2 - len(right), 0))
-        tests = [
-            rank_test(evidence, left, side, 1, level, strength)
-            for side in (right + witnesses, right)
-        ]
-        return _worst(tests)
+        wide = right + witnesses
+        sides = [wide, wide[:2]] if right and len(wide) > 2 else [wide]
+        return _worst([rank_test(evidence, left, side, 1, level, strength) for side in sides])
 
     def _parts(self, family: Sequence[str], impure: Sequence[Sequence[str]]) -> list[Signal]:
         """One signal for each of a family's branches."""

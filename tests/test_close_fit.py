@@ -1,0 +1,102 @@
+"""Samples that fit the model, and samples that fit it only roughly."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from rule_bench import parents, population
+
+import latentry
+from latentry.engine.simulation.drawing import draw_table
+from latentry.engine.simulation.scoring import score
+
+FACTORS = "L1 > L2 L3 L4 6; L2 > L3 6; L3 > 6; L4 > 6"
+
+
+def latent_arrows(result):
+    latents = {variable.name for variable in result.variables if variable.latent}
+    return [edge for edge in result.edges if edge.directed and edge.target in latents]
+
+
+def with_minor_factors(table, rng, size=0.06):
+    minor = rng.exponential(size=(len(table), 20)) @ rng.normal(0, size, (20, table.shape[1]))
+    return table + minor
+
+
+@pytest.mark.parametrize("model", ["measurement", "tree", "hierarchy", "diamond", "collider"])
+def test_exact_samples_get_no_tolerance_and_their_whole_pattern(model):
+    draws = [latentry.simulate(model, 5000, "survey", seed) for seed in range(3)]
+    results = [(latentry.discover(table), truth) for table, truth in draws]
+    assert {result.run.tolerance for result, _ in results} == {0}
+    assert sum(score(result.edges, truth).exact for result, truth in results) >= 2
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_minor_factors_get_a_tolerance_that_keeps_the_factors_and_draws_no_arrow(seed):
+    rng, truth = np.random.default_rng(seed), population(FACTORS, seed)
+    table = with_minor_factors(draw_table(truth, 10000, rng), rng)
+    result = latentry.discover(table)
+    assert 0.01 < result.run.tolerance < 0.08
+    assert score(result.edges, truth.model).rcc == 1 and not latent_arrows(result)
+    assert max(test.tolerance for test in result.record.tests) >= result.run.tolerance
+
+
+def test_a_given_tolerance_overrides_the_chosen_one():
+    rng = np.random.default_rng(0)
+    table = with_minor_factors(draw_table(population("L1 > L2 4; L2 > 4"), 10000, rng), rng)
+    strict = latentry.discover(table, tolerance=0)
+    assert strict.run.tolerance == 0 and len(strict.edges) > len(latentry.discover(table).edges)
+
+
+def test_facets_nest_under_their_factor_and_a_stray_item_is_listed():
+    rng = np.random.default_rng(1)
+    broad = rng.multivariate_normal(np.zeros(3), 0.75 * np.eye(3) + 0.25, 10000).T
+    columns = {"stray": rng.normal(size=10000)}
+    for factor, values in zip("abc", broad, strict=True):
+        for facet in "pqr":
+            narrow = 0.8 * values + 0.6 * rng.normal(size=10000)
+            for item in range(4):
+                columns[f"{factor}{facet}{item}"] = narrow + 0.9 * rng.normal(size=10000)
+    table = pd.DataFrame(columns)
+    result = latentry.discover(with_minor_factors(table, rng, 0.05))
+    assert result.run.tolerance > 0 and [u.name for u in result.unplaced] == ["stray"]
+    graph = result.to_networkx().to_undirected()
+    for factor in "abc":
+        facets = [parents(result, f"{factor}{facet}0").pop() for facet in "pqr"]
+        assert len(set(facets)) == 3 and set.intersection(*(set(graph[v]) for v in facets))
+
+
+@pytest.mark.parametrize(
+    "bend",
+    [
+        lambda x: np.exp(0.3 * x),
+        lambda x: np.minimum(x, 1.2),
+        lambda x: np.round(1.2 * x).clip(-2, 2),
+    ],
+    ids=["curved", "ceiling", "coarse"],
+)
+def test_columns_that_bend_gaussian_latents_give_no_arrow(bend):
+    for seed in range(3):
+        result = latentry.discover(bend(latentry.simulate("gaussian", 3000, "survey", seed)[0]))
+        assert not latent_arrows(result)
+        reasons = {edge.reason for edge in result.edges if not edge.directed}
+        assert reasons and all(r.startswith("no usable non-Gaussianity: the") for r in reasons)
+
+
+@pytest.mark.parametrize("direct", [0.8, -0.8], ids=["as-a-chain", "as-a-collider"])
+def test_a_triangle_whose_paths_cancel_is_found_by_its_non_gaussian_noise(direct):
+    rng = np.random.default_rng(0)
+    first = rng.normal(size=5000)
+    second = 0.8 * first + rng.uniform(-1.732, 1.732, 5000)
+    third = (1.0 if direct > 0 else direct) * first + (0.8 if direct > 0 else 1.0) * second
+    latents = {"a": first, "b": second, "c": third + rng.normal(size=5000)}
+    table = pd.DataFrame(
+        {
+            f"{name}{k}": v + 0.6 * rng.normal(size=5000)
+            for name, v in latents.items()
+            for k in range(3)
+        }
+    )
+    result = latentry.discover(table)
+    a, b, c = (parents(result, f"{name}0").pop() for name in "abc")
+    assert {(e.source, e.target) for e in latent_arrows(result)} == {(a, b), (a, c), (b, c)}
+    assert len(latentry.discover(table, without=["revise-shield"]).edges) == len(result.edges) - 1

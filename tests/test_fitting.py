@@ -1,0 +1,100 @@
+"""The maximum-likelihood fitter, against lavaan's figures and against itself."""
+
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+import pytest
+from finished_runs import ROOT
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from rule_bench import graph_facts, population
+
+import latentry
+from latentry.engine.fitting import tracking
+from latentry.engine.fitting.estimates import estimate
+from latentry.engine.fitting.graph import Graph
+from latentry.engine.fitting.local import refit, region_around
+from latentry.engine.fitting.model import fit
+from latentry.engine.fitting.strain import Strain
+from latentry.engine.simulation.drawing import draw_table
+from latentry.engine.simulation.scoring import score
+
+ROWS = 5000
+CHAIN = "L1 > L2 a b c; L2 > L3 d e f; L3 > L4 g h i; L4 > L5 j k l; L5 > m n o"
+
+
+def graph(clauses):
+    return Graph(frozenset(graph_facts(clauses)))
+
+
+def fitted(truth, clauses, seed=0):
+    table = draw_table(population(truth, seed), ROWS, np.random.default_rng(seed))
+    return fit(graph(clauses), list(table), table.corr().to_numpy(), 1e-10)
+
+
+def test_three_correlated_factors_match_lavaan_on_the_1939_scores():
+    columns = [f"x{k}" for k in range(1, 10)]
+    table = pd.read_csv(ROOT / "examples" / "holzinger_swineford_9.csv")[columns]
+    model = graph("L1 > L2 L3 x1 x2 x3; L2 > L3 x4 x5 x6; L3 > x7 x8 x9")
+    found = estimate(model, columns, table.corr().to_numpy(), len(table), np.ones(9))
+    indices = [
+        getattr(found.fit, name) for name in ("chi_square", "df", "cfi", "tli", "rmsea", "srmr")
+    ]
+    assert indices == pytest.approx([85.306, 24, 0.931, 0.896, 0.092, 0.065], abs=6e-4)
+    loadings = [found.paths[f"L{k // 3 + 1}", column][0] for k, column in enumerate(columns)]
+    expected = [0.772, 0.424, 0.581, 0.852, 0.855, 0.838, 0.570, 0.723, 0.665]
+    assert loadings == pytest.approx(expected, abs=6e-4)
+
+
+def test_standard_errors_match_the_spread_over_samples():
+    truth, rng = population("L1 > L2 a b c; L2 > d e f"), np.random.default_rng(0)
+    values, errors = [], []
+    for _ in range(300):
+        table = draw_table(truth, 500, rng)
+        model = graph("L1 > L2 a b c; L2 > d e f")
+        paths = estimate(model, list(table), table.corr().to_numpy(), 500, np.ones(6)).paths
+        values.append([abs(value) for value, _ in paths.values()])
+        errors.append([error for _, error in paths.values()])
+    assert np.mean(errors, axis=0) == pytest.approx(np.std(values, axis=0), rel=0.15)
+
+
+@pytest.mark.parametrize("change", [("edge", "L2", "L4"), ("arrow", "L2", "h")])
+def test_a_local_refit_and_the_score_statistic_come_near_the_whole_likelihood_ratio(change):
+    _, source, target = change
+    model = fitted(f"{CHAIN}; {source} > {target}", CHAIN)
+    revised = model.graph.revised([change], [])
+    whole = fit(revised, model.nodes[:15], model.solution.observation.covariance, 1e-10)
+    ratio = model.solution.discrepancy - whole.solution.discrepancy
+    region = region_around(model.graph, [source, target])
+    assert len(region) < len(model.nodes)
+    local = refit(model, region, revised.within(region), 1e-10)[1]
+    assert ratio * ROWS > 30 and 0.9 * ratio < local <= ratio + 1e-8
+    worst = max(Strain(model).missing_edges(0.0), key=lambda found: found[2])
+    assert set(worst[:2]) == {source, target} and worst[2] == pytest.approx(ratio, rel=0.3)
+
+
+def test_following_changes_in_part_gives_the_graph_that_whole_fits_give(monkeypatch):
+    table, truth = latentry.simulate("random-25", 5000, "paper", 3)
+    options = {"without": ["prune-edge", "merge-mixed", "known-parent-of-impure", "known-parent"]}
+    whole = latentry.discover(table, **options)
+    monkeypatch.setattr(tracking, "LARGE", 0)
+    partial = latentry.discover(table, **options)
+    assert sum(f.stage == "revise" and not f.blocked for f in partial.record.firings) > 1
+    assert partial.fit.chi_square == pytest.approx(whole.fit.chi_square, rel=1e-4)
+    assert score(partial.edges, truth).adjacency_f1 > 0.98
+
+
+@settings(derandomize=True, deadline=None, max_examples=100)
+@given(st.sets(st.sampled_from(list(combinations("ABCDEF", 2)))))
+def test_the_dag_of_a_pattern_keeps_its_colliders_and_adds_none(arrows):
+    def colliders(dag):
+        return {
+            ("collider", c, *sorted((a, b)))
+            for (a, c), (b, d) in combinations(dag, 2)
+            if c == d and not {(a, b), (b, a)} & set(dag)
+        }
+
+    pattern = Graph(frozenset({("edge", *arrow) for arrow in arrows} | colliders(arrows)))
+    assert {tuple(sorted(arrow)) for arrow in pattern.dag} == arrows
+    assert colliders(pattern.dag) == colliders(arrows)
