@@ -1,7 +1,9 @@
 """Starts ArcadeDB's native runtime, once in a process, so that it is silent and exits cleanly."""
 
 import atexit
+import ctypes
 import os
+import sys
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,6 +13,9 @@ import arcadedb
 from arcadedb._native import lib
 
 _LOG_FOLDER = "ARCADEDB_LOG_DIR"
+_OPTIONS = "ARCADEDB_NATIVE_ISOLATE_ARGS"
+_LARGEST_RESERVATION = 32 << 30
+_M_ARENA_MAX = -8
 _STARTING = Lock()
 
 
@@ -23,8 +28,22 @@ def start_runtime() -> None:
 def _start() -> None:
     atexit.register(_leave_threads_attached)
     os.environ.setdefault("ARCADEDB_LOG_CONSOLE", "0")
+    _fit_address_space()
     if _LOG_FOLDER not in os.environ:
         _start_without_a_log()
+
+
+def _fit_address_space() -> None:
+    """The runtime reserves 32 GB of addresses, and so would not start under `ulimit -v`."""
+    if sys.platform == "linux":
+        import resource
+
+        limit, _ = resource.getrlimit(resource.RLIMIT_AS)
+        if limit != resource.RLIM_INFINITY:
+            ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)  # or each thread reserves 64 MB more
+            used = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
+            share = min((limit - used) // 3, _LARGEST_RESERVATION)
+            os.environ.setdefault(_OPTIONS, f"-XX:ReservedAddressSpaceSize={share >> 20}m")
 
 
 def _start_without_a_log() -> None:
