@@ -87,6 +87,13 @@ def test_totals_and_copies_are_set_aside_with_their_parts(share_missing):
     }
 
 
+def test_answers_that_agree_only_in_the_complete_rows_are_not_derived():
+    table = LIKERT.assign(again=LIKERT["x1"])
+    table.loc[100:, "x2"] = np.nan
+    table.loc[100:, "again"] = LIKERT["x3"]
+    assert reasons(table) == {}
+
+
 def test_a_rounded_mean_is_derived_too():
     table = LIKERT.dropna() * np.sign(LIKERT.corr().x1)
     table["mean"] = table[["x1", "x2", "x3"]].mean(axis=1).round(2)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,12 +24,23 @@ MAX_SUSPECTS = 30
 SPARE_COMPLETE_ROWS = 20
 
 
-def derived_columns(
+class _Dependence(NamedTuple):
+    name: str
+    parts: list[str]
+    clear: bool  # that `name` is the derived one
+
+
+def derived_columns(names: Sequence[str], correlation: Array) -> dict[str, str]:
+    """The columns to set aside, with reasons."""
+    return _reasons(_dependences(names, correlation))
+
+
+def _dependences(
     names: Sequence[str], correlation: Array, values: Array | None = None
-) -> dict[str, str]:
-    """The columns to set aside, with reasons. Standardised `values` reveal rounded totals too."""
+) -> list[_Dependence]:
+    """Standardised `values` reveal rounded totals too."""
     if is_positive_definite(correlation, ROUNDED):
-        return {}
+        return []
     kept = np.ones(len(names), dtype=bool)
     floors: dict[int, float] = {}
 
@@ -52,17 +64,19 @@ def derived_columns(
         least = min(share for _, share in suspects)
         kept[max(place for place, share in suspects if share <= least + 0.01 * abs(least))] = False
     weights = correlation[np.ix_(~kept, kept)] @ precision
-    return {
-        names[column]: _reason(names[column], [names[k] for k in places.tolist()], row, unexplained)
-        for column, row in zip(np.flatnonzero(~kept).tolist(), weights, strict=True)
-    }
+    found = []
+    for column, row in zip(np.flatnonzero(~kept).tolist(), weights, strict=True):
+        contributions = np.abs(row) * np.sqrt(unexplained)
+        parts = [names[k] for k in places[contributions > 0.03 * contributions.max()].tolist()]
+        found.append(_Dependence(names[column], parts, row @ row <= CLEAR_SUM))
+    return found
 
 
 def derived_in_rows(names: Sequence[str], values: Array) -> dict[str, str]:
     """The same, from standardised columns that may have gaps."""
     seen = ~np.isnan(values)
     if seen.all():
-        return derived_columns(names, pearson(values), values)
+        return _reasons(_dependences(names, pearson(values), values))
     if seen.all(axis=1).sum() >= 2 * len(names) + SPARE_COMPLETE_ROWS:
         return _derived_among(names, values, np.arange(len(names)))
     # Too few rows are complete, so look at each suspect with its closest partners only.
@@ -80,11 +94,23 @@ def derived_in_rows(names: Sequence[str], values: Array) -> dict[str, str]:
 
 
 def _derived_among(names: Sequence[str], values: Array, places: NDArray[np.intp]) -> dict[str, str]:
+    """Coarse columns can agree by chance in a few rows, so all the rows they share must agree."""
+
+    def confirmed(found: _Dependence) -> bool:
+        involved = np.sort([names.index(name) for name in (found.name, *found.parts)])
+        return bool(_in_complete_rows(names, values, involved))
+
+    return _reasons(filter(confirmed, _in_complete_rows(names, values, places)))
+
+
+def _in_complete_rows(
+    names: Sequence[str], values: Array, places: NDArray[np.intp]
+) -> list[_Dependence]:
     rows = np.flatnonzero(~np.isnan(values)[:, places].any(axis=1))[:50_000]
     varying = [k for k in places if not why_unusable(names[k], values[rows, k])]
     block = np.asfortranarray(values[np.ix_(rows, varying)])
     standardise(block)
-    return derived_columns([names[k] for k in varying], pearson(block), block)
+    return _dependences([names[k] for k in varying], pearson(block), block)
 
 
 def _rounding_variance(column: Array) -> float:
@@ -95,14 +121,16 @@ def _rounding_variance(column: Array) -> float:
     return max(EXACT, float(np.diff(levels).min() ** 2 / 3))
 
 
-def _reason(name: str, others: list[str], weights: Array, unexplained: Array) -> str:
-    contributions = np.abs(weights) * np.sqrt(unexplained)
-    parts = [others[k] for k in np.flatnonzero(contributions > 0.03 * contributions.max())]
-    if len(parts) == 1:
-        return f"a duplicate of {listing(parts)}"
-    if weights @ weights > CLEAR_SUM:
-        raise InputError(
-            f"Columns {listing([name, *parts])} are linearly dependent, and it is not clear "
-            "which is derived from the others. Leave that one out with --exclude."
-        )
-    return f"derived: a linear combination of {listing(parts, most=30)}"
+def _reasons(dependences: Iterable[_Dependence]) -> dict[str, str]:
+    reasons = {}
+    for name, parts, clear in dependences:
+        if len(parts) == 1:
+            reasons[name] = f"a duplicate of {listing(parts)}"
+        elif clear:
+            reasons[name] = f"derived: a linear combination of {listing(parts, most=30)}"
+        else:
+            raise InputError(
+                f"Columns {listing([name, *parts])} are linearly dependent, and it is not clear "
+                "which is derived from the others. Leave that one out with --exclude."
+            )
+    return reasons
