@@ -99,7 +99,7 @@ def pair(
     as_json: options.AsJson = False,
 ) -> None:
     """Say which of two columns causes the other."""
-    from latentry.engine.explain.text import p_value, page
+    from latentry.engine.text import p_value, page
 
     with progress("reading the table"):
         found = latentry.pair(file, x, y, missing=items(missing), alpha=alpha)

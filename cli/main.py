@@ -44,7 +44,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except Exception as error:
         if os.environ.get("LATENTRY_DEBUG"):
             raise
-        from latentry.engine.explain.text import printable
+        from latentry.engine.text import printable
 
         print(f"latentry: {printable(_cause(error))}", file=sys.stderr)
         return MISUSED if isinstance(error, TyperException) else FAILED

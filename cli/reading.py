@@ -123,7 +123,7 @@ def rules(
 ) -> None:
     """List the rules, or print one."""
     from latentry.engine.explain.catalogue import markdown
-    from latentry.engine.explain.text import Table, printable
+    from latentry.engine.text import Table, printable
 
     found = latentry.list_rules(folder, rule)
     if as_json:

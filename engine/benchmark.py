@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 
 from latentry.engine.discovery import discover
-from latentry.engine.explain.text import Table, counted, decimal, page
 from latentry.engine.parallel import at_least, spread
 from latentry.engine.rulebook import load_rulebook
 from latentry.engine.session import one_thread
 from latentry.engine.simulation import simulate
 from latentry.engine.simulation.scoring import Score, score
+from latentry.engine.text import Table, counted, decimal, page
 from latentry.errors import LatentryError
 
 PAPER_MODELS = ("measurement", "tree", "hierarchy")

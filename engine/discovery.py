@@ -17,7 +17,7 @@ from latentry.engine.oracles.shapes import SampleShapes, Shapes
 from latentry.engine.oracles.tolerance import choose_tolerance
 from latentry.engine.result import Result
 from latentry.engine.rulebook import load_rulebook
-from latentry.engine.session import Session, canonical_order, checked, column_ids, one_thread
+from latentry.engine.session import Session, canonical_order, checked, column_ids, one_thread, plain
 from latentry.engine.tables.dataset import Dataset
 from latentry.engine.tables.loading import load
 from latentry.store.record import Record
@@ -47,9 +47,9 @@ def discover(
     dataset = load(
         table, covariance=covariance, rows=rows, columns=columns, exclude=exclude, missing=missing
     )
-    reading = {"rows": rows, "columns": columns, "exclude": exclude, "missing": missing}
-    settings = {name: _plain(value) for name, value in reading.items()} | {
-        "without": _plain([without] if isinstance(without, str) else without),
+    without = [without] if isinstance(without, str) else without
+    settings = plain(rows=rows, columns=columns, exclude=exclude, missing=missing, without=without)
+    settings |= {
         "alpha": alpha,
         "tolerance": tolerance,
         "knowledge": read_knowledge(knowledge).model_dump(mode="json", exclude_defaults=True)
@@ -57,10 +57,6 @@ def discover(
         "rules": None if rules is None else str(rules),
     }
     return Result(analyse(dataset, settings, db, timeout, progress), db)
-
-
-def _plain(value: Any) -> Any:
-    return None if value is None else np.asarray(value, dtype=object).tolist()
 
 
 def analyse(

@@ -13,9 +13,12 @@ from latentry.engine.fitting.graph import Graph
 from latentry.engine.fitting.model import Model
 from latentry.engine.knowledge import check_honoured
 from latentry.engine.tables.dataset import Dataset
+from latentry.engine.text import listed
 from latentry.store.record import Edge, Record, Unplaced
 
 BAD_RMSEA, BAD_CFI = 0.08, 0.90
+FEW_ROWS, FEW_ROWS_A_COLUMN = 100, 5
+NEAR_COPY = 0.999
 
 
 def with_findings(record: Record, dataset: Dataset, previous: Model | None) -> Record:
@@ -23,8 +26,9 @@ def with_findings(record: Record, dataset: Dataset, previous: Model | None) -> R
     columns = [v.id for v in record.variables if not v.latent]
     check_honoured(record)
     record = replace(record, unplaced=(*record.unplaced, *_unplaced(record, graph, dataset)))
+    record = _noting(record, *_data_cautions(dataset))
     if not graph.pairs:
-        return record
+        return _noting(record, "No latent was found: the tests bore out no cluster of columns.")
     placed = sorted((v, k) for k, v in enumerate(columns) if graph.neighbours[v])
     at = [k for _, k in placed]
     estimates = estimate(
@@ -58,24 +62,38 @@ def with_findings(record: Record, dataset: Dataset, previous: Model | None) -> R
         ),
         fit=estimates.fit,
     )
-    notes = (
-        *record.run.notes,
-        *_cautions(record, estimates),
-        *_equivalents(record, graph, estimates),
-    )
-    return replace(record, run=replace(record.run, notes=notes))
+    return _noting(record, *_cautions(record, estimates), *_equivalents(record, graph, estimates))
+
+
+def _noting(record: Record, *notes: str) -> Record:
+    return replace(record, run=replace(record.run, notes=(*record.run.notes, *notes)))
+
+
+def _data_cautions(dataset: Dataset) -> Iterator[str]:
+    names = dataset.names
+    if dataset.rows < max(FEW_ROWS, FEW_ROWS_A_COLUMN * len(names)):
+        yield (
+            f"{dataset.rows:,} rows are few for {len(names):,} columns: the tests can miss"
+            " latents and edges, and the fit indices are rough."
+        )
+    alike = np.triu(np.abs(dataset.correlation) > NEAR_COPY, 1)
+    if copies := [f"{names[a]} with {names[b]}" for a, b in np.argwhere(alike).tolist()]:
+        yield (
+            f"Some columns correlate above {NEAR_COPY} ({listed(copies, 4)}). Near copies get a"
+            " latent of their own: if they are one measurement, exclude all but one."
+        )
 
 
 def _unplaced(record: Record, graph: Graph, dataset: Dataset) -> Iterator[Unplaced]:
     for k, column in enumerate(v for v in record.variables if not v.latent):
         if not graph.neighbours[column.id]:
             closeness = np.abs(dataset.correlation[k])
-            closeness[k] = 0
+            closeness[k] = -1
             nearest = int(closeness.argmax())
             yield Unplaced(
                 column.name,
-                "it is in no cluster, and no latent explains enough of it (its highest correlation"
-                f" is {dataset.correlation[k, nearest]:.2f}, with {dataset.names[nearest]})",
+                "in no cluster, and too little explained by any latent (highest correlation"
+                f" {dataset.correlation[k, nearest]:z.2f}, with {dataset.names[nearest]})",
             )
 
 
@@ -98,15 +116,15 @@ def _undirected_reasons(record: Record) -> dict[str, str]:
 def _cautions(record: Record, estimates: Estimates) -> Iterator[str]:
     fit = estimates.fit
     if not estimates.converged:
-        yield "the estimates did not converge, or reached a bound: do not rely on them"
+        yield "The estimates did not converge, or reached a bound: do not rely on them."
     if improper := [v.name for v in record.variables if v.residual is not None and v.residual < 0]:
-        yield f"improper solution: negative residual variance for {', '.join(improper)}"
+        yield f"An improper solution: the residual variance is negative for {listed(improper)}."
     if vague := [f"{e.source} to {e.target}" for e in record.edges if e.standard_error is None]:
-        yield f"the data cannot fix these estimates: {', '.join(vague)}"
+        yield f"The data cannot fix these estimates: {listed(vague)}."
     if fit.rmsea is not None and (fit.rmsea > BAD_RMSEA or fit.cfi < BAD_CFI):
         yield (
-            f"the model fits badly (RMSEA {fit.rmsea:.3f}, CFI {fit.cfi:.3f}):"
-            " read the structure as an approximation"
+            f"The model fits badly (RMSEA {fit.rmsea:.3f}, CFI {fit.cfi:.3f}):"
+            " read the structure as an approximation."
         )
 
 
@@ -122,8 +140,7 @@ def _equivalents(record: Record, graph: Graph, estimates: Estimates) -> Iterator
             and open_pairs.issuperset(combinations(triangle, 2))
             and all(0 < r[a, b] * r[a, c] / r[b, c] <= 1 for a, b, c in corners)
         ):
-            listed = ", ".join(sorted(names[v] for v in triangle))
             yield (
-                f"one more latent above {listed} would explain"
-                " their correlations as well as the edges among them do"
+                f"One more latent above {listed(sorted(names[v] for v in triangle))} would explain"
+                " their correlations as well as the edges among them do."
             )

@@ -8,13 +8,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from latentry.engine.oracles.evidence import ALPHA
 from latentry.engine.oracles.measured import TOO_COARSE, Measured, complete_columns
 from latentry.engine.result import Result
 from latentry.engine.rulebook import load_rulebook
-from latentry.engine.session import Session, canonical_order, checked, column_ids
+from latentry.engine.session import Session, canonical_order, checked, column_ids, plain
 from latentry.engine.tables.loading import load
 from latentry.store.record import Edge, Record, Unplaced, Variable
 
@@ -44,12 +42,11 @@ def lingam(
     dataset = load(table, columns=columns, exclude=exclude, missing=missing, minimum_columns=2)
     ids, values = column_ids(dataset), complete_columns(dataset)[canonical_order(dataset)]
     if (rows := values.shape[1]) < dataset.rows:
-        note = f"only the {rows} rows without gaps were used, of {dataset.rows}"
+        note = f"Only the {rows} rows without gaps were used, of {dataset.rows}."
         dataset = replace(dataset, rows=rows, notes=(*dataset.notes, note))
     coarse = {ids[name] for k, name in enumerate(dataset.names) if dataset.ordinal[k]}
     oracles = Measured(list(ids.values()), values, coarse, level)
-    lists = {"columns": columns, "exclude": exclude, "missing": missing, "without": without}
-    settings = {name: np.asarray(value, dtype=object).tolist() for name, value in lists.items()}
+    settings = plain(columns=columns, exclude=exclude, missing=missing, without=without)
     settings |= {"alpha": alpha, "rules": None if rules is None else str(rules)}
     session = Session("lingam", dataset, book, oracles, settings)
     return Result(session.run(lambda r: _with_findings(r, oracles), db, timeout, progress), db)
@@ -82,7 +79,7 @@ def _with_findings(record: Record, oracles: Measured) -> Record:
     alone = [Unplaced(v, "it has no edge to another column") for v in named if v not in joined]
     notes = record.run.notes
     if not all(edge.directed for edge in edges):
-        notes += ("where edges have no direction the order is a guess, and some may be indirect",)
+        notes += ("Where edges have no direction the order is a guess, and some may be indirect.",)
     return replace(
         record,
         run=replace(record.run, notes=notes),

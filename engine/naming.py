@@ -11,8 +11,9 @@ from latentry.engine.ledger import Ledger
 from latentry.engine.oracles.questions import Question, arguments, parts_of
 from latentry.engine.proposals import FRESH, leaves
 from latentry.engine.rulebook import Rulebook
+from latentry.engine.text import listed
 
-NAMES_LISTED = 12
+NAMES_LISTED = 13
 CHANGES = {"to have": "add", "to lack": "remove"}
 MARKS = {"edge": "{} - {}", "arrow": "{} -> {}", "collider": "{1} -> {0} <- {2}"}
 
@@ -49,10 +50,7 @@ class Phrases:
 
     def _listed(self, value: Any) -> str:
         ids = sorted(map(str, leaves(value)), key=self._rank)
-        names = [self._name(v) for v in ids]
-        if len(names) > NAMES_LISTED:
-            names[NAMES_LISTED:] = [f"{len(names) - NAMES_LISTED} more"]
-        return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]])) or "nothing"
+        return listed([self._name(v) for v in ids], NAMES_LISTED) or "nothing"
 
     def fact(self, kind: str, args: tuple[str, ...]) -> str:
         ordered, says = self._book.kinds[kind].ordered, self._book.kinds[kind].says

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from latentry.engine.explain.matching import match_latents
 from latentry.engine.explain.structure import Structure
-from latentry.engine.explain.text import Table, counted, listed, page, percent
+from latentry.engine.text import Table, counted, listed, page, percent
 from latentry.store.record import Record
 
 LEAST_SHARE = 0.1  # for reporting what the run lacks

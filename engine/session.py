@@ -60,6 +60,11 @@ def checked(name: str, value: float | None, low: float, high: float) -> float | 
     return value
 
 
+def plain(**settings: Any) -> dict[str, Any]:
+    """Numbers, texts and sequences of any type, as JSON values."""
+    return {name: np.asarray(value, dtype=object).tolist() for name, value in settings.items()}
+
+
 @dataclass
 class Session:
     method: Literal["discover", "lingam"]  # also the name of its schedule

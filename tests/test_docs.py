@@ -71,10 +71,11 @@ def test_the_catalogue_of_rules_is_current():
     assert printed("rules", "--markdown") == page("rules.md"), "run `python tests/test_docs.py`"
 
 
-def test_the_cookbook_gives_the_same_rows_on_both_stores(db):
+def test_the_queries_give_the_same_rows_on_both_stores(db):
     record = run("hierarchy").record
-    queries = [body for kind, body in BLOCK.findall(page("cookbook.md")) if kind == "cypher"]
-    assert len(queries) >= 12
+    blocks = BLOCK.findall(page("cookbook.md") + page("schema.md"))
+    queries = [body for kind, body in blocks if kind == "cypher"]
+    assert len(queries) >= 14
     with open_store(db, create=True) as store, open_store(None, create=True) as reference:
         save_record(store, record)
         save_record(reference, record)

@@ -21,10 +21,10 @@ from finished_runs import (
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from latentry.engine.explain.text import printable
 from latentry.engine.export.files import whole_file
 from latentry.engine.export.formats import FORMATS
 from latentry.engine.export.identifiers import identifiers
+from latentry.engine.text import printable
 from latentry.errors import InputError
 from latentry.store.connect import open_store
 

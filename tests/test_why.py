@@ -112,6 +112,18 @@ def test_columns_of_different_clusters_show_the_path_and_both_clusters():
     assert "one latent lies behind x4" in words(why)
 
 
+def test_a_test_that_could_not_be_made_is_not_given_as_the_reason_for_no_edge():
+    result = latentry.discover(latentry.simulate("hierarchy", 2000, "likert", 1)[0])
+    checked = 0
+    for pair in combinations([v.name for v in result.variables if v.latent], 2):
+        why = result.why(*pair)
+        if "have no edge" in why.answer:
+            undecided = ["could not be made" in why.steps[root].text for root in why.roots]
+            assert undecided == sorted(undecided)
+            checked += any(undecided)
+    assert checked
+
+
 def test_unconnected_and_unplaced_columns_say_so():
     result = run("islands")
     assert "No path connects them" in result.why("x1", "x8").answer

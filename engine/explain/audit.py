@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from latentry.engine.explain.proof import Check, ProofStep
-from latentry.engine.explain.text import listed
+from latentry.engine.text import listed
 from latentry.store.record import Fact, Firing, Record, Verdict
 
 LINKS = ("edge", "arrow")
@@ -65,6 +65,14 @@ class Audit:
     def support(self, key: str, before: float = float("inf")) -> Claim:
         applied = [f.id for f in self.concluding[key] if not f.blocked and f.id < before]
         return Claim(max(applied, default=None), key)
+
+    def is_undecided(self, claim: Claim) -> bool:
+        """Whether it was blocked by a test that could not be made."""
+        if claim.firing is None:
+            return False
+        firing = self.firings[claim.firing]
+        verdicts = (self._tests[number].verdict for number in firing.holds + firing.fails)
+        return firing.blocked == "test" and "untestable" in verdicts
 
     def steps(self, roots: Iterable[Claim]) -> dict[str, ProofStep]:
         """These claims and all that they rest on, nearest first."""
@@ -130,4 +138,6 @@ class Audit:
         )
         if firing.blocked == "conflict" and firing.lost_to is None:
             return f"{effect} (it tied with a rival)"
+        if self.is_undecided(Claim(firing.id)):
+            return f"{effect} (a test could not be made)"
         return f"{effect} ({_OBSTACLES[firing.blocked]})" if firing.blocked else effect

@@ -8,7 +8,7 @@ from typing import Any
 
 from latentry.engine.explain.matching import match_latents
 from latentry.engine.explain.summary import fit_table
-from latentry.engine.explain.text import Table, edge_text, page
+from latentry.engine.text import Table, edge_text, page
 from latentry.store.record import Edge, Fit, Record
 
 

@@ -9,7 +9,7 @@ from dataclasses import asdict, dataclass
 from itertools import chain
 from typing import Any, Literal
 
-from latentry.engine.explain.text import counted, p_value, printable
+from latentry.engine.text import counted, p_value, printable
 from latentry.store.record import Verdict
 
 SCREEN_LINES, WIDTH = 36, 100
@@ -43,7 +43,7 @@ class Check:
             parts.append(p_value(self.p_value))
         if self.statistic is not None:
             degrees = f" on {self.df:.4g} df" if self.df else ""
-            parts.append(f"statistic {self.statistic:.2f}{degrees}")
+            parts.append(f"statistic {self.statistic:z.2f}{degrees}")
         if parts and self.threshold is not None:
             parts[0] += f" (threshold {self.threshold:.2g})"
         if self.tolerance:

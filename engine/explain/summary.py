@@ -8,7 +8,7 @@ from dataclasses import asdict
 from typing import Any
 
 from latentry.engine.explain.structure import Structure
-from latentry.engine.explain.text import Table, counted, decimal, edge_text, listed, page, percent
+from latentry.engine.text import Table, counted, decimal, edge_text, listed, page, percent
 from latentry.store.record import Edge, Fit, Record
 
 EDGE_HEADER = ("Estimate", "Std.Err", "Residual", "Edge recurs", "Arrow recurs", "Rule")

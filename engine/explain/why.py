@@ -9,7 +9,7 @@ from itertools import takewhile
 from latentry.engine.explain.audit import LINKS, Audit, Claim, is_stated
 from latentry.engine.explain.proof import Explanation
 from latentry.engine.explain.structure import Structure
-from latentry.engine.explain.text import edge_text, listed
+from latentry.engine.text import edge_text, listed
 from latentry.errors import InputError
 from latentry.store.record import Edge, Fact, Firing, Record
 
@@ -79,7 +79,7 @@ class Explainer:
         text = edge_text(edge)
         if edge.estimate is not None:
             error = f", standard error {edge.standard_error:.3f}" if edge.standard_error else ""
-            text += f" (estimate {edge.estimate:.3f}{error})"
+            text += f" (estimate {edge.estimate:z.3f}{error})"
         facts = self.audit.about(self._ids[edge.source], self._ids[edge.target])
         links = [fact for fact in facts if fact.kind in LINKS]
         support = self.audit.support(edge.fact)
@@ -117,19 +117,22 @@ class Explainer:
         claims = self._withdrawals(links)
         ends = {self._ids.get(a), self._ids.get(b)}
         separated = [f for f in facts if f.kind == "separated" and f.live and {*f.args[:2]} == ends]
+        refusals = self._refusals(links) + self._refusals(facts)[:2]
+        undecided = list(filter(audit.is_undecided, refusals))  # they say least, so they go last
         if separated:
             text += f": it was not rejected that {separated[0].text}"
         elif claims:
             text += ": one was drawn, and later withdrawn"
-        elif self._refusals(links):
+        elif set(self._refusals(links)).difference(undecided):
             text += ": a proposal to draw one was blocked"
         withdrew = {claim.firing for claim in claims}
         claims += [c for f in separated if (c := audit.support(f.key)).firing not in withdrew]
-        claims += self._refusals(links) + self._stated(facts) + self._refusals(facts)[:2]
+        claims += self._refusals(links) + self._stated(facts) + refusals
+        claims = [claim for claim in claims if claim not in undecided]
         if absent := [name for name in (a, b) if name not in self._structure.placed]:
             answers = [self._variable(name) for name in absent]
             text = " ".join([f"{text}.", *(words for words, _ in answers)])
-            return text, claims + [claim for _, theirs in answers for claim in theirs]
+            return text, claims + [claim for _, theirs in answers for claim in theirs] + undecided
         if path := self._structure.path(a, b):
             text += f". They are connected only through others, as in {_path_text(a, path)}."
         else:
@@ -137,7 +140,7 @@ class Explainer:
         around = self._structure.around
         path = path or [edge for name in (a, b) for edge in list(around[name].values())[:1]]
         ends_first = path[:1] + path[-1:] + path[1:-1]
-        return text, claims + [audit.support(edge.fact) for edge in ends_first]
+        return text, claims + [audit.support(edge.fact) for edge in ends_first] + undecided
 
     def _withdrawals(self, facts: Iterable[Fact]) -> list[Claim]:
         """The last firing that withdrew any of these."""

@@ -9,8 +9,8 @@ from itertools import pairwise
 from threading import Lock
 
 from latentry.engine.explain.structure import Structure
-from latentry.engine.explain.text import printable
 from latentry.engine.export.identifiers import identifiers
+from latentry.engine.text import printable
 from latentry.store.record import Record
 
 MOST_SIDE_BY_SIDE = 12  # with more columns than this, the layers run from left to right
@@ -44,7 +44,7 @@ def to_dot(record: Record) -> str:
     for number, edge in enumerate(record.edges):
         attributes = [f'id="e{number}"']
         if edge.estimate is not None:
-            attributes.append(f'label=" {edge.estimate:.2f} "')
+            attributes.append(f'label=" {edge.estimate:z.2f} "')
         if not edge.directed:
             attributes.append(_UNDIRECTED)
         lines.append(f'"{safe[edge.source]}" -> "{safe[edge.target]}" [{", ".join(attributes)}]')

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from latentry.engine.explain.text import printable
+from latentry.engine.text import printable
 from latentry.errors import InputError
 
 

@@ -10,7 +10,7 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
-from latentry.engine.explain.text import printable
+from latentry.engine.text import printable
 from latentry.store.record import Edge, Record, Variable
 
 if TYPE_CHECKING:

@@ -10,8 +10,8 @@ import re
 from collections.abc import Iterator
 
 from latentry.engine.explain.structure import Structure
-from latentry.engine.explain.text import printable
 from latentry.engine.export.identifiers import identifiers
+from latentry.engine.text import printable
 from latentry.errors import InputError
 from latentry.store.record import Edge, Record
 

@@ -16,9 +16,9 @@ from latentry.engine.explain.proof import ProofStep
 from latentry.engine.explain.replay import Statement, replay
 from latentry.engine.explain.structure import Structure
 from latentry.engine.explain.summary import EDGE_HEADER, edge_cells, findings, heading
-from latentry.engine.explain.text import Table, edge_text, printable
 from latentry.engine.explain.why import Explainer
 from latentry.engine.export.diagram import to_svg
+from latentry.engine.text import Table, edge_text, printable
 from latentry.store.record import Record
 
 

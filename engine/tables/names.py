@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
 
+from latentry.engine.text import listed
 from latentry.errors import InputError
 
 UNNAMED = "Unnamed: "
@@ -40,10 +41,7 @@ def chosen(
 
 
 def listing(names: Sequence[str], most: int = 12) -> str:
-    shown = [name if name.isprintable() else repr(name) for name in names[:most]]
-    if len(names) > most:
-        shown.append(f"{len(names) - most} more")
-    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+    return listed([name if name.isprintable() else repr(name) for name in names], most + 1)
 
 
 def _matching(names: Sequence[str], patterns: Iterable[str]) -> set[str]:

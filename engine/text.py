@@ -22,7 +22,7 @@ def printable(text: str) -> str:
 
 
 def decimal(value: float | None) -> str:
-    return "" if value is None else f"{value:.3f}"
+    return "" if value is None else f"{value:z.3f}"
 
 
 def p_value(value: float) -> str:
