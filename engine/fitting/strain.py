@@ -135,7 +135,8 @@ class Strain:
             shift = gradients[present] @ explained[k]
             spread = spread_of(gradients[present]) + shift**2 / left[k]
             loss = ((paths[present] - step[k] * shift) ** 2 / spread).min(initial=np.inf)
-            yield model.nodes[source[k]], model.nodes[target[k]], scores[k], scores[k] - loss
+            gain = float(scores[k])
+            yield model.nodes[source[k]], model.nodes[target[k]], gain, gain - float(loss)
 
     def missing_latents(
         self, least: float, nesting: float

@@ -97,23 +97,25 @@ class Likelihood:
 
     def _strained(self, strain: Strain) -> Iterator[Finding]:
         """One fault strains many pairs, so each latent offers only its few worst."""
-        evidence, weight, offered = self._evidence, self._weight, Counter[str]()
+        evidence, weight, near = self._evidence, self._weight, self.graph.neighbours
         pooled = evidence.weight / evidence.among_latents.weight
-        found = strain.missing_edges(LEAST_STRAIN / weight)
-        for source, target, score, instead in sorted(found, key=lambda f: -round(f[2] * weight, 2)):
-            if target not in evidence.index:
-                needed = pooled * critical(self._levels["triples"])
+        signs = []
+        for source, target, gain, instead in strain.missing_edges(LEAST_STRAIN / weight):
+            if target in evidence.index:
+                needed = critical(self._levels["pairs" if near[target] else "links"])
             else:
-                needed = critical(
-                    self._levels["pairs" if self.graph.neighbours[target] else "links"]
-                )
-            near = self.graph.neighbours
-            closes = target not in evidence.index and not near[source].isdisjoint(near[target])
-            if score * weight > 0.6 * needed and (closes or offered[source] < MOST_STRAINS):
-                offered[source] += 1
-                yield Finding("strain", (source, target), round(float(score) * weight, 2))
+                needed = pooled * critical(self._levels["triples"])
+            if gain * weight > 0.6 * needed:
+                signs.append(Finding("strain", (source, target), round(gain * weight, 2)))
             if instead * weight > -LEAST_STRAIN:
-                yield Finding("drift", (source, target), round(float(instead) * weight, 2))
+                signs.append(Finding("drift", (source, target), round(instead * weight, 2)))
+        offered = Counter[tuple[str, str]]()
+        for sign in sorted(signs, key=lambda sign: -sign.value):
+            source, target = sign.args
+            offered[sign.kind, source] += 1
+            closes_triangle = target not in evidence.index and near[source] & near[target]
+            if closes_triangle or offered[sign.kind, source] <= MOST_STRAINS:
+                yield sign
 
     def _gain(self, add: frozenset[Statement], remove: frozenset[Statement], extra: int) -> float:
         """The likelihood ratio of the revised graph against the present one."""
