@@ -140,7 +140,8 @@ def _equivalents(record: Record, graph: Graph, estimates: Estimates) -> Iterator
             and open_pairs.issuperset(combinations(triangle, 2))
             and all(0 < r[a, b] * r[a, c] / r[b, c] <= 1 for a, b, c in corners)
         ):
+            below = listed([name for v, name in names.items() if v in triangle])
             yield (
-                f"One more latent above {listed(sorted(names[v] for v in triangle))} would explain"
+                f"One more latent above {below} would explain"
                 " their correlations as well as the edges among them do."
             )

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
-from difflib import get_close_matches
 from graphlib import CycleError, TopologicalSorter
 from itertools import combinations, product
 from pathlib import Path
@@ -13,6 +12,7 @@ from typing import Annotated, Any
 from pydantic import Field, field_validator
 
 from latentry.engine.rulebook import Strict, parse_toml, validated
+from latentry.engine.text import closest
 from latentry.errors import InputError
 from latentry.store.record import Record
 
@@ -20,7 +20,7 @@ Group = Annotated[list[str], Field(min_length=2)]
 
 
 def _unknown(name: str, what: str, known: Collection[str]) -> str:
-    close = get_close_matches(name, known, n=1)
+    close = closest(name, known)
     return f"{name!r} is not {what}" + (f"; did you mean {close[0]!r}?" if close else "")
 
 

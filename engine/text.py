@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 
 from rich.cells import cell_len
 
@@ -40,6 +41,12 @@ def counted(count: int, noun: str) -> str:
 def listed(items: Sequence[str], most: int = 8) -> str:
     shown = [*items[: most - 1], f"{len(items) - most + 1} more"] if len(items) > most else items
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def closest(name: str, known: Iterable[str], most: int = 1) -> list[str]:
+    """What a mistyped name may stand for, in any case."""
+    folded = {each.casefold(): each for each in known}
+    return [folded[each] for each in get_close_matches(name.casefold(), folded, most)]
 
 
 def edge_text(edge: Edge) -> str:

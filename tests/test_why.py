@@ -143,6 +143,10 @@ def test_knowledge_shows_as_assumed():
 def test_an_unknown_name_gets_a_suggestion():
     with pytest.raises(InputError, match="no variable called 'xx1'; did you mean 'x1'"):
         run("school").why("x2", "xx1")
+    with pytest.raises(InputError, match="did you mean 'L1'"):
+        run("school").why("l1")
+    with pytest.raises(InputError, match="it has speed, verbal, visual, x1"):
+        run("steered").why("L1")
 
 
 def test_awkward_names_cannot_drive_the_terminal():

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from difflib import get_close_matches
 from itertools import takewhile
 
 from latentry.engine.explain.audit import LINKS, Audit, Claim, is_stated
 from latentry.engine.explain.proof import Explanation
 from latentry.engine.explain.structure import Structure
-from latentry.engine.text import edge_text, listed
+from latentry.engine.text import closest, edge_text, listed
 from latentry.errors import InputError
 from latentry.store.record import Edge, Fact, Firing, Record
 
@@ -31,15 +30,16 @@ class Explainer:
 
     def answer(self, a: str, b: str | None = None) -> Answer:
         """The answer in words, and the claims that bear on it, most telling first."""
-        known = [*self._ids, *self._unplaced]
+        structure = self._structure
+        known = [*dict.fromkeys([*structure.latents, *structure.variables, *self._unplaced])]
         for name in (a, b):
-            if name is not None and name not in known:
-                close = get_close_matches(str(name), known, n=1)
+            if name is not None and name not in known and name not in self._ids:
+                close = closest(str(name), known)
                 hint = f"did you mean {close[0]!r}?" if close else f"it has {listed(known)}"
                 raise InputError(f"this run has no variable called {name!r}; {hint}")
         if b is None or a == b:
             text, claims = self._variable(a)
-        elif edge := self._structure.around.get(a, {}).get(b):
+        elif edge := structure.around.get(a, {}).get(b):
             text, claims = self._edge(edge, asked_from=a)
         else:
             text, claims = self._no_edge(a, b)

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from difflib import get_close_matches
 from fnmatch import fnmatchcase
 
-from latentry.engine.text import listed
+from latentry.engine.text import closest, listed
 from latentry.errors import InputError
 
 UNNAMED = "Unnamed: "
@@ -51,7 +50,7 @@ def _matching(names: Sequence[str], patterns: Iterable[str]) -> set[str]:
         pattern = str(given).strip()
         matches = {pattern} if pattern in known else {n for n in names if fnmatchcase(n, pattern)}
         if not matches:
-            close = get_close_matches(pattern, names)
+            close = closest(pattern, names, 3)
             hint = f"Did you mean {listing(close)}?" if close else f"There are {listing(names)}."
             raise InputError(f"No column matches {pattern!r}. {hint}")
         found |= matches
