@@ -137,7 +137,7 @@ class Directions:
             return untestable("misfit could be taken for a hidden edge")
         if any(block.issuperset(pair) for block in surrogates.graph.blocks[middle]):
             return untestable("another path joins the pair")
-        threshold = critical(self._evidence.alpha / max(surrogates.graph.latent_edges / 3, 1))
+        threshold = critical(self._evidence.alpha / max(surrogates.graph.latent_edges / 3, 2.5))
         collider = surrogates.graph.parents[middle].issuperset(pair)
         return self._compare(
             surrogates,

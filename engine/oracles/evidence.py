@@ -66,7 +66,12 @@ class Evidence:
         """For a test that the structure itself calls for."""
         return self.alpha / 5
 
-    def level_among(self, candidates: int) -> float:
+    @property
+    def rigour(self) -> float:
+        """By how much levels among latents shrink. More rows can afford it, and fewer cannot."""
+        return min(max(self.rows / 1000, 1), 5)
+
+    def level_among(self, candidates: float) -> float:
         """For the best of many candidates."""
         return min(self.level, self.alpha / max(candidates, 1))
 

@@ -58,17 +58,19 @@ class Likelihood:
         evidence, latents = self._evidence, self.graph.among_latents
         triples = sum(comb(len(near), 2) for near in latents.values())
         strict = evidence.strict_level / 5
-        kept = evidence.level_among(2 * len(self.graph.pairs))
+        nearby = evidence.level_among(evidence.rigour * triples)
+        kept = max(evidence.level_among(2 * len(self.graph.pairs)), nearby)
         facets = strict / len(evidence.ids)  # misfit comes in lumps, which pass for latents
         return {
             "ties": TIE_LEVEL,
             "one": evidence.level,
             "links": evidence.level_to_belong(strict),
             "ends": strict if evidence.tolerance else TIE_LEVEL,
-            "triples": evidence.level_among(5 * triples),
-            "latents": evidence.level_among(5 * max(triples, comb(len(latents), 2))),
+            "triples": nearby,
+            "latents": evidence.level_among(evidence.rigour * max(triples, comb(len(latents), 2))),
             "splits": facets if evidence.tolerance else kept,
             "sets": facets if evidence.tolerance else strict,
+            "layers": facets if evidence.tolerance else nearby,
             "pairs": strict,
             "layouts": strict,
         }
@@ -84,9 +86,10 @@ class Likelihood:
 
     def _signs(self, strain: Strain) -> Iterator[Finding]:
         weight, strict = self._weight, self._price
+        least = min(strict, critical(self._levels["layers"])) / 2
         yield from self._strained(strain)
         for latent, members, score in strain.missing_latents(
-            strict / 2 / weight, self._evidence.least_nesting
+            least / weight, self._evidence.least_nesting
         ):
             yield Finding("residue", (latent, *members), round(score * weight, 2))
         for a, b, absent, perfect in strain.slack_edges():

@@ -95,7 +95,7 @@ class Tetrads:
         strength: float,
         evidence: Evidence | None = None,
     ) -> Answer:
-        """Rank 1 between two sides: with all witnesses on the right, and in the one likeliest tetrad."""
+        """Rank 1 between two sides: with all the witnesses, and in the likeliest tetrad."""
         if self._too_loose(members, strength):
             return TOO_LOOSE
         evidence, level = evidence or self._evidence_for(members), self._level

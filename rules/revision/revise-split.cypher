@@ -16,9 +16,11 @@ WITH residue, latent, count(child) AS degree,
              THEN [CASE WHEN child:Latent THEN 'edge' ELSE 'arrow' END, '?', child.id] END) AS moved
 WHERE (degree > size(moved) + 2 OR columns > 1)
   AND (size(moved) > 2 OR all(m IN moved WHERE m[0] = 'arrow'))
-WITH residue, latent, gone, moved + [['latent', '?'], ['edge', latent.id, '?']] AS add
+WITH residue, latent, gone, columns = 0 OR all(m IN moved WHERE m[0] = 'edge') AS layer,
+     moved + [['latent', '?'], ['edge', latent.id, '?']] AS add
 RETURN add AS conclude,
        gone AS withdraw,
        gone + [residue.key, ['latent', latent.id]] AS premises,
-       [{test: 'present-fits', add: add, remove: gone, among: 'sets'}] AS fails,
+       [{test: 'present-fits', add: add, remove: gone,
+         among: CASE WHEN layer THEN 'layers' ELSE 'sets' END}] AS fails,
        residue.args AS claims
