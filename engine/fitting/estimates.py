@@ -12,6 +12,7 @@ from latentry.engine.fitting.graph import Graph, Pair
 from latentry.engine.fitting.likelihood import Solution, maximise
 from latentry.engine.fitting.model import Model, fit
 from latentry.engine.fitting.strain import Sensitivity, spread_of
+from latentry.engine.fitting.tracking import iterations_for
 from latentry.engine.tables.dataset import Array
 from latentry.store.record import Fit
 
@@ -69,11 +70,14 @@ def estimate(
     previous: Model | None = None,
 ) -> Estimates:
     """Like other SEM software, this lets a variance go negative if the likelihood wants it to."""
-    model = fit(graph, columns, correlation, 100 * PRECISION / rows, previous)
-    solution, converged = maximise(model.solution, PRECISION / rows, floor=-np.inf)
+    size = len(columns) + len(graph.latents)
+    # A step costs the cube of the size, and a large chi-square has no use for small decimals.
+    precision = PRECISION * max(size / 25, 1) ** 3 / rows
+    iterations = iterations_for(size)
+    model = fit(graph, columns, correlation, 10 * precision, previous, iterations)
+    solution, converged = maximise(model.solution, precision, iterations, floor=-np.inf)
     if not converged or solution.covariance.diagonal().min() <= 0:
         solution, converged = model.solution, False
-    size = len(model.nodes)
     variances = solution.covariance.diagonal()
     implied = solution.covariance / np.sqrt(np.outer(variances, variances))
     signs = _signs(graph, model.index, implied, len(columns))

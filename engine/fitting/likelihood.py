@@ -127,6 +127,20 @@ class Solution:
         product += first.take(other[1], 1) * second.take(other[0], 1)
         return product
 
+    def shared_information(self, first: Indices, second: Indices) -> Array:
+        """That of some directions with every parameter. The variances' part needs no gathering."""
+        size, arrows = len(self.variances), (self.children, self.parents + len(self.variances))
+        with_variances = 2 * self.overlaps[first, :size] * self.overlaps[second, :size]
+        return np.hstack([self.information((first, second), arrows), with_variances])
+
+    def own_information(self) -> Array:
+        size, arrows = len(self.variances), len(self.coefficients)
+        whole = np.empty((arrows + size, arrows + size))
+        whole[:arrows] = self.shared_information(self.children, self.parents + size)
+        whole[arrows:, :arrows] = whole[:arrows, arrows:].T
+        whole[arrows:, arrows:] = 2 * self.overlaps[:size, :size] ** 2
+        return whole
+
     @cached_property
     def pulls(self) -> Array:
         """For each node's noise, the misfit along its direction."""
@@ -186,7 +200,7 @@ def maximise(
         while True:
             if factor is None:
                 if information is None:
-                    information = best.information(best.parameters, best.parameters)
+                    information = best.own_information()
                     information[pinned] = information[:, pinned] = 0
                     information[pinned, pinned] = 1
                 factor = damped_factor(information, damping)

@@ -27,7 +27,7 @@ class Sensitivity:
 
     def __init__(self, solution: Solution) -> None:
         self.solution = solution
-        information = solution.information(solution.parameters, solution.parameters)
+        information = solution.own_information()
         factors = (damped_factor(information, damping) for damping in (1e-11, 1e-8, 1e-4, 1))
         factor = next(factor for factor in factors if factor is not None)
         self._root = lapack.dtrtri(factor, lower=True, overwrite_c=True)[0]
@@ -90,10 +90,7 @@ class Strain:
 
     def _explained(self, first: Indices, second: Indices) -> Array:
         """The part of new parameters' directions that the present ones already cover."""
-        solution = self._solution
-        return self._sensitivity.whitened(
-            solution.information((first, second), solution.parameters)
-        )
+        return self._sensitivity.whitened(self._solution.shared_information(first, second))
 
     def missing_edges(self, least: float) -> Iterator[tuple[str, str, float, float]]:
         """Latents and the nodes that would most like them as a parent.

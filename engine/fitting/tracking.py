@@ -12,7 +12,11 @@ from latentry.engine.tables.dataset import Array
 
 LARGE = 200  # nodes
 RADIUS = 3  # the changed nodes' neighbours may be revised next, and need their own inside
-ITERATIONS_IF_LARGE = 12  # the rest would go to a few faulty spots, which are refitted anyway
+
+
+def iterations_for(nodes: int) -> int:
+    """In a large graph, more would only go to a few ill-determined spots, at great cost."""
+    return max(min(ITERATIONS, ITERATIONS * LARGE // nodes), 8)
 
 
 class Tracker:
@@ -43,7 +47,7 @@ class Tracker:
 
     def _fit_whole(self, graph: Graph) -> Model:
         size = len(self._columns)
-        iterations = ITERATIONS_IF_LARGE if size + len(graph.latents) > LARGE else ITERATIONS
+        iterations = iterations_for(size + len(graph.latents))
         precision = self.precision * max(size / 20, 1)
         model = fit(graph, self._columns, self._correlation, precision, self.whole, iterations)
         self._graph, self._models = graph, [model]
