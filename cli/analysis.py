@@ -41,8 +41,7 @@ def discover(
     """Find the latents behind the columns of a table."""
     with progress("reading the table") as report:
         result = latentry.discover(
-            file if rows is None else None,
-            covariance=None if rows is None else file,
+            file,
             rows=rows,
             columns=items(columns),
             exclude=items(exclude),

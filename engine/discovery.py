@@ -69,11 +69,8 @@ def analyse(
 ) -> Record:
     """Run the rules on validated data. `settings` are keywords of `discover`."""
     book = load_rulebook(settings.get("rules")).without(settings.get("without") or ())
-    knowledge, ids, order = (
-        read_knowledge(settings.get("knowledge")),
-        column_ids(dataset),
-        canonical_order(dataset),
-    )
+    knowledge = read_knowledge(settings.get("knowledge"))
+    ids, order = column_ids(dataset), canonical_order(dataset)
     assumed = knowledge.statements(ids)
     alpha = checked("alpha", settings.get("alpha"), 1e-12, 0.5) or ALPHA
     tolerance = checked("tolerance", settings.get("tolerance"), 0, 0.5)

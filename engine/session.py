@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
-from functools import cache
+from functools import cache, cached_property
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Literal
@@ -116,9 +116,13 @@ class Session:
                 finish_run(store, record)
         return record
 
+    @cached_property
+    def _ids(self) -> dict[str, str]:
+        return column_ids(self.dataset)
+
     def _ledger(self) -> Ledger:
-        ids = column_ids(self.dataset)
-        ledger = Ledger(self.book.kinds, (Variable(v, name, False) for name, v in ids.items()))
+        measured = (Variable(v, name, False) for name, v in self._ids.items())
+        ledger = Ledger(self.book.kinds, measured)
         ledger.labels = {label: name for name, label in self.labels.items()}
         for statement in self.assumed:
             stated = term(self.book.kinds, *statement)
@@ -126,7 +130,7 @@ class Session:
         return ledger
 
     def _record(self, run: Run, engine: Engine) -> Record:
-        dataset, ledger, ids = self.dataset, engine.ledger, column_ids(self.dataset)
+        dataset, ledger, ids = self.dataset, engine.ledger, self._ids
         position = {ids[name]: k for k, name in enumerate(dataset.names)}
         names = name_variables(ledger, position, {column.name for column in dataset.set_aside})
         latents = [v for v in names if v in ledger.variables and ledger.variables[v].latent]

@@ -18,6 +18,7 @@ from latentry.engine.oracles.gin import (
     vanishing,
 )
 from latentry.engine.oracles.ordering import Order, order_costs
+from latentry.engine.oracles.surrogates import by_weight
 from latentry.engine.tables.dataset import Array, Dataset
 
 MOST_ROWS = 50_000
@@ -74,8 +75,7 @@ class SampleShapes:
 
     def _heaviest(self, branch: Array) -> Indices:
         """Any part of a branch is a surrogate, and its heaviest columns do nearly as well."""
-        used = np.flatnonzero(branch)
-        used = used[np.argsort(-np.abs(branch[used]).round(9), kind="stable")[:MOST_COLUMNS]]
+        used = by_weight(branch)[:MOST_COLUMNS]
         kept: Indices = used[~self._gaps[used] | (self._gaps[used].cumsum() <= COLUMNS_WITH_GAPS)]
         return kept
 

@@ -23,6 +23,12 @@ from latentry.engine.tables.dataset import Array
 Block = frozenset[str]
 
 
+def by_weight(weights: Array) -> Indices:
+    """The columns that have any weight, the heaviest first."""
+    used = np.flatnonzero(weights)
+    return used[np.argsort(-np.abs(weights[used]).round(9), kind="stable")]
+
+
 @dataclass(frozen=True, eq=False)
 class Signal:
     """A weighted sum of columns, with unit variance."""
@@ -32,8 +38,7 @@ class Signal:
 
     @cached_property
     def heaviest(self) -> Indices:
-        used = np.flatnonzero(self.weights)
-        return used[np.argsort(-np.abs(self.weights[used]).round(9), kind="stable")]
+        return by_weight(self.weights)
 
 
 def correlations(left: Sequence[Signal], right: Sequence[Signal]) -> Array:
