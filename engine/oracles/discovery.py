@@ -151,12 +151,18 @@ class DiscoveryOracles:
 
     def _groups(self, facts: Facts, *, of_latents: bool) -> Iterable[Finding]:
         evidence, count = self.evidence, None if of_latents else self._factors
-        if not evidence.wide and (of_latents or not (count or evidence.tolerance)):
+        if not evidence.wide and (of_latents or not (count or self._lacks_pure_pairs(facts))):
             return []
         active = self.active(facts)
         at = np.flatnonzero(active.latent == of_latents)
         correlation = active.correlation[np.ix_(at, at)]
         return factor_candidates(evidence, [active.ids[k] for k in at], correlation, count)
+
+    def _lacks_pure_pairs(self, facts: Facts) -> bool:
+        """A search from below would have nothing to start from, even if no tolerance is allowed."""
+        if self.evidence.tolerance or not self.evidence.stated:
+            return bool(self.evidence.tolerance)
+        return bool(misfit_of_pairs(self.surrogates(facts), self.active(facts)))
 
     def _is_tangled(self, graph: Model) -> bool:
         """Whether a small graph is rejected, or is more than a hierarchy of plain items."""

@@ -165,7 +165,7 @@ class Likelihood:
             threshold = min(threshold, float(chdtrc(extra, extra * log(evidence.weight))))
         around = changed.union(*(self.graph.neighbours.get(node, ()) for node in changed))
         columns = tuple(sorted(around.intersection(evidence.index)))[:COLUMNS_NAMED]
-        if evidence.tolerance and extra > 1:  # or any broad factor would outrank every single link
+        if extra > 1:  # or any broad factor would outrank every single link
             gain, paid = gain * evidence.constants["worth-of-a-whole-factor"] / extra, 1
         else:
             paid = extra
