@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import atexit
 import math
+import os
 import re
+import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from functools import lru_cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import mkdtemp
 from typing import Any
 
 import arcadedb
@@ -44,14 +47,26 @@ _PATH = re.compile(rf"\({_ID}\)(<?-\[{_ID}\]->?\({_ID}\))*")
 _JAVA_NOISE = re.compile(r"^.*?(Exception|Error): | \(caused by .*")
 _PARAMETER = re.compile(r"\$(\w+)")
 
+_blank: list[tuple[str, Any]] = []  # the folders and databases of throwaways that were closed
+
 
 def open_throwaway() -> Store:
-    with _failing_as("cannot make a temporary store"), ExitStack() as held:
+    with _failing_as("cannot make a temporary store"):
         start_runtime()
-        folder = held.enter_context(TemporaryDirectory(prefix="latentry-"))
-        database = _create(Path(folder, "graph"))
-        held.callback(database.drop)
-        return EmbeddedStore(folder, database, held.pop_all())
+        try:
+            folder, database = _blank.pop()
+        except IndexError:
+            folder = mkdtemp(prefix="latentry-")
+            atexit.register(_remove, folder, os.getpid())
+            database = _create(Path(folder, "graph"))
+        return _Throwaway(folder, database, ExitStack())
+
+
+def _remove(folder: str, owner: int) -> None:
+    if os.getpid() == owner:
+        for database in (database for at, database in _blank if at == folder):
+            database.drop()
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def open_folder(folder: Path, create: bool) -> Store:
@@ -102,10 +117,14 @@ class EmbeddedStore(Store):
     def _write(self, statements: Sequence[Statement]) -> list[Row]:
         self._limit(None)
         rows: list[Row] = []
-        with _failing_as(f"cannot write to the store at {self.name}"), self._database.transaction():
+        with _failing_as(f"cannot write to the store at {self.name}"), self._transaction():
             for cypher, parameters in statements:
                 rows = self._database.command("opencypher", cypher, dict(parameters)).to_list()
         return rows
+
+    def _transaction(self) -> AbstractContextManager[object]:
+        transaction: AbstractContextManager[object] = self._database.transaction()
+        return transaction
 
     def _limit(self, timeout: float | None) -> None:
         """The limit is a setting on disk, so our own statements keep any that is long enough."""
@@ -138,6 +157,22 @@ class EmbeddedStore(Store):
     def _close(self) -> None:
         with _failing_as(f"cannot close the store at {self.name}"):
             self._held.close()
+
+
+class _Throwaway(EmbeddedStore):
+    """All its writes are one transaction, which is rolled back. So none reaches the disk, and the
+    next throwaway can have the database, which has parsed the rules by then."""
+
+    def _transaction(self) -> AbstractContextManager[object]:
+        if not self._database.is_transaction_active():
+            self._database.begin()
+        return nullcontext()
+
+    def _close(self) -> None:
+        with _failing_as("cannot close a temporary store"):
+            if self._database.is_transaction_active():
+                self._database.rollback()
+        _blank.append((self.name, self._database))
 
 
 def _create(folder: Path) -> Any:

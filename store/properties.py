@@ -79,11 +79,12 @@ def restore_record(stored: Row, **elements: Any) -> Record:
     return Record(run=restore_run(stored), **parts | elements)
 
 
-def _properties(item: object, names: list[str], more: Row) -> Row:
+def _properties(item: object, names: Iterable[str], more: Row) -> Row:
     values = {name: getattr(item, name) for name in names}
     for name in _json_fields(item.__class__) & values.keys():
         values[name] = json.dumps(values[name], default=_as_json)
-    return {name: value for name, value in (values | more).items() if value is not None}
+    values |= more
+    return {name: value for name, value in values.items() if value is not None}
 
 
 def _as_json(value: Any) -> Any:

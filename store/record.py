@@ -254,7 +254,7 @@ class Step:
     revived: list[Fact] = field(default_factory=list)  # written, retired, and now live again
     retired: list[str] = field(default_factory=list)  # keys
     unlinked: list[str] = field(default_factory=list)  # those of them whose MEMBER links go too
-    members: list[tuple[str, str]] = field(default_factory=list)  # fact's key, variable's id
+    linked: set[str] = field(default_factory=set)  # those of all these that get MEMBER links
     variables: list[Variable] = field(default_factory=list)
     recast: list[Variable] = field(default_factory=list)  # written, and now in another role
     tests: list[Test] = field(default_factory=list)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from latentry.store.base import Row
 from latentry.store.properties import node_properties, properties
 from latentry.store.record import Step
 from latentry.store.schema import MARK
@@ -19,6 +20,10 @@ def match_one(name: str, label: str, key: str, value: str) -> str:
 _FACT = match_one("f", "Fact", "key", "row.fact")
 _SOURCE = match_one("a", "Variable", "id", "row.source")
 _TARGET = match_one("b", "Variable", "id", "row.target")
+_MEMBERS = (
+    "WITH f, row UNWIND row.members AS member WITH f, member "
+    f"{match_one('b', 'Variable', 'id', 'member')} CREATE (f)-[:MEMBER]->(b)"
+)
 
 VARIABLE_LABELS = {False: "Variable:Measured", True: "Variable:Latent"}
 EDGE_TYPES = {True: "CAUSES", False: "ADJACENT"}
@@ -55,18 +60,16 @@ def changes(run_id: str, step: Step) -> Iterator[tuple[str, list[Any]]]:
             for test in step.tests
         ],
     )
-    yield "CREATE (n:Fact) SET n = row", [node_properties(run_id, each) for each in step.facts]
-    yield (
-        f"{_FACT} SET f = row.now",
-        [
-            {"fact": each.key, "now": node_properties(run_id, each, live=True)}
-            for each in step.revived
-        ],
-    )
-    yield (
-        f"{_FACT} {_TARGET} CREATE (f)-[:MEMBER]->(b)",
-        [{"fact": fact, "target": variable} for fact, variable in step.members],
-    )
+    for facts, found in ((step.facts, "CREATE (f:Fact)"), (step.revived, _FACT)):
+        plain, linked = list[Row](), list[Row]()
+        for fact in facts:
+            row: Row = {"fact": fact.key, "now": node_properties(run_id, fact)}
+            if fact.key in step.linked:
+                linked.append(row | {"members": list(dict.fromkeys(fact.args))})
+            else:
+                plain.append(row)
+        yield f"{found} SET f = row.now", plain
+        yield f"{found} SET f = row.now {_MEMBERS}", linked
     for kind, name in _LINK_TYPES.items():
         yield (
             f"{_SOURCE} {_TARGET} CREATE (a)-[:{name} {{rule: row.rule, fact: row.fact}}]->(b)",

@@ -37,8 +37,13 @@ def clique(seed, noises, items="gaussian", rows=3000, branches=3):
     return measured(rng, latents, items, branches)
 
 
+def cumulants_of(variables):
+    branches = np.vstack(variables)
+    return measured_cumulants(branches - branches.mean(axis=1)[:, None], list(map(len, variables)))
+
+
 def order_costs(latents):
-    stories = Stories(measured_cumulants(latents), PRICE)
+    stories = Stories(cumulants_of(latents), PRICE)
     return {order: story.cost for order, story in stories.plain.items()}
 
 
@@ -56,7 +61,7 @@ def gin_fails(cumulants, *order):
 @pytest.mark.parametrize("branches", [2, 4])
 def test_the_items_own_skew_is_taken_out_of_a_latents_cumulants(branches):
     latents = clique(0, ["uniform", "skewed"], "skewed", 100_000, branches)
-    noises = measured_cumulants(latents).noises((0, 1))
+    noises = cumulants_of(latents).noises((0, 1))
     assert noises.shape(0) == pytest.approx((0, -1.2), abs=0.1)
     assert np.abs(noises.shape(1)) == pytest.approx((2, 6), rel=0.15)
 
@@ -65,8 +70,8 @@ def test_the_cumulants_of_sums_follow_from_those_of_their_parts():
     rng = np.random.default_rng(1)
     signals, weights = standardised(rng.exponential(size=(3, 500))), rng.normal(size=(2, 3))
     weights /= (weights @ signals).std(axis=1, keepdims=True)
-    direct = measured_cumulants(list((weights @ signals)[:, None]))
-    mixed = measured_cumulants(list(signals[:, None])).mixed(weights)
+    direct = cumulants_of(list((weights @ signals)[:, None]))
+    mixed = cumulants_of(list(signals[:, None])).mixed(weights)
     assert mixed.values == pytest.approx(direct.values)
     x, y = weights @ signals
     assert direct.values[entries(2).index((0, 0, 1))] == pytest.approx(np.mean(x * x * y))
@@ -74,14 +79,14 @@ def test_the_cumulants_of_sums_follow_from_those_of_their_parts():
 
 @pytest.mark.parametrize("noise", NOISES)
 def test_gin_rejects_a_true_direction_at_about_its_level(noise):
-    draws = [measured_cumulants(clique(seed, [noise] * 3, noise, 1000)) for seed in range(100)]
+    draws = [cumulants_of(clique(seed, [noise] * 3, noise, 1000)) for seed in range(100)]
     assert np.mean([gin_fails(draw, 0, 1) for draw in draws]) <= 0.12
     assert np.mean([gin_fails(draw, 0, 1, 2) for draw in draws]) <= 0.12
 
 
 @pytest.mark.parametrize("noise", NON_GAUSSIAN)
 def test_gin_rejects_the_reverse_and_a_common_cause_left_out(noise):
-    cumulants = measured_cumulants(clique(0, [noise] * 3, rows=40_000))
+    cumulants = cumulants_of(clique(0, [noise] * 3, rows=40_000))
     assert all(gin_fails(cumulants, *order) for order in [(1, 0), (0, 2, 1), (1, 2)])
 
 
@@ -157,6 +162,6 @@ def test_normal_scores_undo_a_stretched_scale_and_a_ceiling():
     scores = normal_scores(
         np.array([np.exp(x), np.minimum(0.7 * x + 0.51**0.5 * noise, 0.5)]), [1, 1]
     )
-    cumulants = measured_cumulants(list(scores[:, None]))
+    cumulants = cumulants_of(list(scores[:, None]))
     assert cumulants.second[0, 1] == pytest.approx(0.7, abs=0.015)
     assert np.abs(cumulants.values[3:]).max() < 0.06

@@ -8,13 +8,14 @@ from itertools import combinations
 
 import numpy as np
 
-from latentry.engine.data.dataset import Dataset
+from latentry.engine.data.dataset import Array, Dataset
 from latentry.engine.model.model import Model
 from latentry.engine.model.scales import scale_of
 from latentry.engine.stats.estimates import UNIDENTIFIED, Estimates
 from latentry.engine.stats.fitting import Fitted
 from latentry.engine.stats.omega import Sums
 from latentry.engine.stats.sample import Sample
+from latentry.engine.stats.solution import Indices, in_blocks
 from latentry.engine.stats.solving import estimate
 from latentry.store.record import Correlation, Covariance, Edge, Record, Sampling, Variable
 from latentry.text import listed
@@ -139,34 +140,53 @@ def _sampling(found: Estimates, names: Mapping[str, str]) -> Sampling:
         *(("covariance", a, b) for a, b in model.covariances),
         *(("scale", column, column) for column in columns),
     ]
-    growth = spread.whitened(found.growth(found.places(columns)))
-    gradients = np.vstack([spread.paths[1], spread.residual_correlations[1], growth])
+    gradients = [spread.of_paths[1], spread.of_covariances[1], spread.scales(found.places(columns))]
     leaves = {v for v, role in model.roles.items() if role == "item"} - {a for a, _ in model.dag}
+    rows = [row for part in gradients for row in part]
     kept = [
         k
         for k, (kind, a, b) in enumerate(terms)
-        if gradients[k] @ gradients[k] < UNIDENTIFIED**2
-        and (kind != "covariance" or not {a, b} & leaves)
+        if rows[k] @ rows[k] < UNIDENTIFIED**2 and (kind != "covariance" or not {a, b} & leaves)
     ]
-    terms, gradients = [terms[k] for k in kept], gradients[kept]
-    leaf = np.array([found.layout.index[b] if b in leaves else -1 for _, _, b in terms])
-    covariance = gradients @ gradients.T
-    errors = np.sqrt(covariance.diagonal())
-    meet = (leaf[:, None] == leaf) | (np.minimum.outer(leaf, leaf) < 0)
-    first, second = np.nonzero(
-        np.triu(
-            meet
-            & (np.abs(covariance) > min(NEGLIGIBLE * len(terms), 0.02) * np.outer(errors, errors))
-        )
-    )
+    terms = [terms[k] for k in kept]
+    leaf = [b if b in leaves else "" for _, _, b in terms]
+    first, second, covariances = _related([rows[k] for k in kept], leaf)
     deviations = (found.units * np.sqrt(found.variances)).tolist()
     return Sampling(
         tuple((kind, names[a], names[b]) for kind, a, b in terms),
         tuple(first.tolist()),
         tuple(second.tolist()),
-        tuple(float(f"{value:.5g}") for value in covariance[first, second].tolist()),
+        tuple(float(f"{value:.5g}") for value in covariances.tolist()),
         {names[sample.columns[k]]: deviations[k] for k in scaled},
     )
+
+
+def _related(gradients: list[Array], leaf: list[str]) -> tuple[Indices, Indices, Array]:
+    """The pairs of estimates that are correlated enough to store, and their covariances."""
+    groups: dict[str, list[int]] = {"": []}
+    for place, item in enumerate(leaf):
+        groups.setdefault(item, []).append(place)
+    shared = np.array(groups.pop(""), np.intp)
+    errors, least = np.sqrt([row @ row for row in gradients]), min(NEGLIGIBLE * len(leaf), 0.02)
+
+    def stacked(places: Indices) -> Array:
+        return np.array([gradients[k] for k in places]).reshape(len(places), len(gradients[0]))
+
+    def blocks() -> Iterator[tuple[Indices, Indices, Array]]:
+        inner, each = stacked(shared), np.arange(len(leaf))
+        yield from (
+            (shared, each[part], inner @ stacked(each[part]).T) for part in in_blocks(len(leaf))
+        )
+        for own in map(np.array, groups.values()):
+            yield own, own, stacked(own) @ stacked(own).T
+
+    found = [np.empty((3, 0))]
+    for one, other, covariance in blocks() if leaf else ():
+        a, b = np.nonzero(np.abs(covariance) > least * np.outer(errors[one], errors[other]))
+        found.append(np.array([*np.sort([one[a], other[b]], axis=0), covariance[a, b]]))
+    first, second, covariances = np.hstack(found)
+    once = np.unique(first * len(leaf) + second, return_index=True)[1]
+    return first[once].astype(np.intp), second[once].astype(np.intp), covariances[once]
 
 
 def _cautions(record: Record, found: Estimates, names: Mapping[str, str]) -> Iterator[str]:

@@ -17,9 +17,9 @@ from latentry.engine.model.model import Model, Parameter
 from latentry.engine.model.scales import items_below
 from latentry.engine.runtime.session import one_thread
 from latentry.engine.stats.estimates import Estimates, parameter_units
-from latentry.engine.stats.fitting import Fitted, at_own_values, fit, generic_solution
+from latentry.engine.stats.fitting import Fitted, at_own_values, fit
 from latentry.engine.stats.freeing import rows_of
-from latentry.engine.stats.redundancy import redundancy
+from latentry.engine.stats.redundancy import generic_solution, redundancy
 from latentry.engine.stats.sample import Sample
 from latentry.engine.stats.solution import Layout
 from latentry.engine.stats.solving import estimate

@@ -5,7 +5,7 @@ from __future__ import annotations
 import heapq
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Set
-from itertools import combinations
+from math import comb
 
 Pair = tuple[str, str]
 Neighbours = Mapping[str, Set[str]]
@@ -27,12 +27,14 @@ def extension(neighbours: Neighbours, parents: Neighbours) -> set[Pair]:
     near = {v: set(others) for v, others in neighbours.items() if others}
     arrows = set()
 
+    def unshielded(nodes: Set[str]) -> int:
+        return comb(len(nodes), 2) - sum(len(near[u] & nodes) for u in nodes) // 2
+
     def faults(v: str) -> tuple[int, int]:
         children = sum(v in parents[u] for u in near[v])
         if children or near[v] <= parents[v]:
             return children, 0
-        unshielded = (pair for pair in combinations(near[v], 2) if pair[0] not in near[pair[1]])
-        return 0, sum(not (a in parents[v] and b in parents[v]) for a, b in unshielded)
+        return 0, unshielded(near[v]) - unshielded(near[v] & parents[v])
 
     # Peeling in layers leaves the most central variable as the root.
     queue = sorted((faults(v), 0, v) for v in near)

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from math import comb
 from typing import Literal, NamedTuple
 
 from latentry.engine.model.graphs import Pair, blocks_at, extension, neighbours_in
@@ -123,6 +124,11 @@ class Model:
     def latent_edges(self) -> int:
         """How many edges join variables that are not items."""
         return sum(map(len, self.core.values())) // 2
+
+    @cached_property
+    def triples(self) -> int:
+        """How many pairs of those edges meet."""
+        return sum(comb(len(near), 2) for near in self.core.values())
 
     @cached_property
     def blocks(self) -> dict[str, list[frozenset[str]]]:

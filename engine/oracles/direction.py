@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cached_property, wraps
+from functools import cached_property, lru_cache, wraps
 from itertools import combinations
 from math import log2
 from typing import ParamSpec
@@ -57,7 +57,8 @@ class Directions:
         self._stories: dict[Branches, Stories] = {}
         self._contests: dict[object, Contest] = {}
         self._sides: dict[object, tuple[float, float]] = {}
-        self._gins: dict[object, tuple[float, int]] = {}
+        self._asked = lru_cache(maxsize=None)(self._new_contest)  # of the latest graph
+        self._latest = surrogates
 
     @cached_property
     def _linearity(self) -> Linearity:
@@ -116,9 +117,7 @@ class Directions:
         branches = self.branches(surrogates, variables, (cause, effect))
         cumulants = self.measured(branches)
         order = tuple(map(variables.index, (*given, cause, effect)))
-        if (branches, order) not in self._gins:
-            self._gins[branches, order] = dependence_of_last(cumulants.noises(order))
-        statistic, df = self._gins[branches, order]
+        statistic, df = dependence_of_last(cumulants.noises(order))
         evidence, threshold, _ = self.evidence.at(level, surrogates.graph, latents=False)
         answer = evidence.judge(statistic / evidence.inflation, df, threshold)
         return replace(answer, rows=cumulants.rows, columns=self.columns(branches))
@@ -126,6 +125,15 @@ class Directions:
     def _contest(
         self, surrogates: Surrogates, cause: str, effect: str, among: Sequence[str]
     ) -> tuple[Contest, tuple[str, ...]]:
+        if surrogates is not self._latest:
+            self._latest = surrogates
+            self._asked.cache_clear()
+        return self._asked(cause, effect, tuple(among))
+
+    def _new_contest(
+        self, cause: str, effect: str, among: Sequence[str]
+    ) -> tuple[Contest, tuple[str, ...]]:
+        surrogates = self._latest
         clique = sorted([cause, effect, *among[: LARGEST_CLIQUE - 2]])
         branches = self.branches(surrogates, clique, (cause, effect))
         stories, parents = self._told(branches), surrogates.graph.parents
@@ -213,17 +221,21 @@ class Directions:
         trio = sorted([*pair, middle])
         branches = self.branches(surrogates, trio, trio)
         stories = self._told(branches)
+        del self._stories[branches], self._cumulants[branches]  # or all triples' rows would pile up
         plain = stories.plain.values()
         bare = min(s for s in plain if (trio[s.order[-1]] == middle) == collider)
         shielded = min(s for s in plain if (trio[s.order[-1]] == middle) != collider)
-        noises = stories.noises[shielded.order]
+        threshold = critical(evidence.at("cancelled-edge", graph, latents=True).level / self._crowd)
+        answer = lead(evidence, bare.cost - shielded.cost, threshold, stories.cumulants.rows)
+        if answer.verdict == "holds":
+            return replace(answer, columns=self.columns(branches))
+        noises = stories.noises(shielded.order)
         level = evidence.at("gin-holds", graph, latents=False).level
         unexplained = evidence.judge(*dependence_of_last(noises), level).verdict == "fails"
         if unexplained or (
             shielded.sources and like_a_subgroup(evidence, noises, shielded.sources)
         ):
             return untestable("the shapes of the three may come from a subgroup or a hidden cause")
-        threshold = critical(evidence.at("cancelled-edge", graph, latents=True).level / self._crowd)
         threshold *= wariness(evidence, noises, shielded.sources)
         answer = lead(evidence, bare.cost - shielded.cost, threshold, noises.rows)
         return replace(answer, columns=self.columns(branches))

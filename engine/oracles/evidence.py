@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from math import comb
 from typing import NamedTuple
 
@@ -86,8 +86,17 @@ class Evidence:
     def strict_level(self) -> float:
         return self.level_among(comb(len(self.ids), 2))
 
+    @cached_property
+    def _standards(self) -> dict[object, Standard]:
+        return {}
+
     def at(self, name: str, model: Model, *, latents: bool, active: int = 0) -> Standard:
         """What a named level asks of a test, which may be among `latents` alone."""
+        if (key := (name, latents, active, model.triples, len(model.core))) not in self._standards:
+            self._standards[key] = self._standard(name, model, latents, active)
+        return self._standards[key]
+
+    def _standard(self, name: str, model: Model, latents: bool, active: int) -> Standard:
         level = self.levels[name]
         if (self.tolerance or self.wide) and level.under_misfit:
             level = self.levels[level.under_misfit]
@@ -134,6 +143,7 @@ class Evidence:
         )
 
 
+@lru_cache(maxsize=4096)
 def critical(level: float, df: float = 1) -> float:
     return float(chdtri(df, level))
 

@@ -10,6 +10,7 @@ from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.linalg import blas
 
 from latentry.engine.data.dataset import Array, Dataset
 from latentry.engine.oracles.levels import Constants
@@ -92,16 +93,25 @@ class SampleHigherMoments:
         return OrdinalMoments(self._columns, self.ordinal, self._constants)
 
     def _signals(self, weights: Array, fewest_rows: float) -> Array:
-        used = map(self._heaviest, weights)
-        signals = np.array([w[at] @ self._columns[at] for w, at in zip(weights, used, strict=True)])
-        complete: Array = signals[:, ~np.isnan(signals).any(axis=0)]
-        if complete.shape[1] < fewest_rows:
+        """Centred, and in the rows that have them all."""
+        signals = np.empty((len(weights), self._columns.shape[1]))
+        gaps = self._gaps[weights.any(axis=0)].any()
+        for signal, own in zip(signals, weights, strict=True):
+            first, *others = self._heaviest(own).tolist()
+            np.multiply(self._columns[first], own[first], out=signal)
+            for column in others:
+                blas.daxpy(self._columns[column], signal, a=own[column])
+        if gaps:
+            signals = signals[:, ~np.isnan(signals).any(axis=0)]
+        if signals.shape[1] < fewest_rows:
             raise Unusable(FEW_ROWS)
-        complete -= complete.mean(axis=1, keepdims=True)
-        return complete
+        signals -= signals.mean(axis=1, keepdims=True)
+        return signals
 
     def _heaviest(self, branch: Array) -> Indices:
         """Any part of a branch is a surrogate, and its heaviest columns do nearly as well."""
+        if len(used := np.flatnonzero(branch)) <= COLUMNS_WITH_GAPS:
+            return used
         used = by_weight(branch)[:MOST_COLUMNS]
         kept: Indices = used[~self._gaps[used] | (self._gaps[used].cumsum() <= COLUMNS_WITH_GAPS)]
         return kept
@@ -111,10 +121,10 @@ class SampleHigherMoments:
             found = self._graded.cumulants(variables)
         else:
             signals = self._signals(np.vstack(variables), self._constants["fewest-shaped-rows"])
-            if np.linalg.matrix_rank(np.cov(signals), hermitian=True) < len(signals):
-                raise Unusable(FEW_ROWS)
-            ends = np.cumsum([len(branches) for branches in variables])
-            found = measured_cumulants(np.split(signals, ends[:-1]))
+            try:
+                found = measured_cumulants(signals, [len(branches) for branches in variables])
+            except np.linalg.LinAlgError:
+                raise Unusable(FEW_ROWS) from None
         return replace(found, inflation=self._inflation)
 
     def residuals(self, triples: Sequence[Sequence[Array]]) -> tuple[float, int]:

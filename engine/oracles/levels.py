@@ -35,12 +35,11 @@ class Level:
 
 def count(candidates: Candidates, model: Model, columns: int, active: int) -> int:
     """How many there are, of which a test's subject was the likeliest."""
-    triples = sum(comb(len(near), 2) for near in model.core.values())
     return {
         "one": 1,
         "active variables": active,
         "column pairs": comb(columns, 2),
         "column triples": columns * comb(columns, 2),
-        "latent triples": triples,
-        "latent pairs": max(triples, comb(len(model.core), 2)),
+        "latent triples": model.triples,
+        "latent pairs": max(model.triples, comb(len(model.core), 2)),
     }[candidates]

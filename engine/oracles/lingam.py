@@ -153,13 +153,13 @@ class LingamOracles:
         )
 
     def _new_contest(self, cause: str, effect: str, given: Sequence[str]) -> Contest:
-        pair = measured_cumulants(list(self._residuals([cause, effect], given)[:, None]))
+        pair = measured_cumulants(self._residuals([cause, effect], given))
         stories = Stories(pair, noise_price(self._evidence))
         originals = [self._columns[k] for k in self._at([*given, cause, effect])]
         return Contest(self._evidence, stories, list(stories.plain), 0, 1, (0, 1), 1, originals)
 
     def gin(self, cause: str, effect: str, given: Sequence[str] = ()) -> Answer:
-        noises = self._contest(cause, effect, given).stories.tested[0, 1]
+        noises = self._contest(cause, effect, given).stories.cumulants.noises((0, 1))
         level = self._level("gin-holds")
         return self._evidence.judge(*dependence_of_last(noises), level, (cause, effect))
 

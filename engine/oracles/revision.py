@@ -18,7 +18,7 @@ from latentry.engine.oracles.signs import Signs
 from latentry.engine.stats.fitting import Fitted, fit
 from latentry.engine.stats.likelihood import iterations_for
 from latentry.engine.stats.local import refit, region_around
-from latentry.engine.stats.sensitivity import improprieties
+from latentry.engine.stats.patches import improprieties
 from latentry.engine.stats.strain import Strain
 
 PRECISION = 0.01  # of a chi-square

@@ -17,9 +17,9 @@ from latentry.engine.oracles.evidence import Evidence, critical, rounded
 from latentry.engine.oracles.questions import Answer
 from latentry.engine.stats.branches import damped_cumulants, measured_cumulants
 from latentry.engine.stats.cleaning import bulk_shape, normal_scores
-from latentry.engine.stats.cumulants import Cumulants
+from latentry.engine.stats.cumulants import Cumulants, Order
+from latentry.engine.stats.pairwise import standardised
 from latentry.engine.stats.stories import (
-    Order,
     Stories,
     Story,
     Term,
@@ -136,7 +136,7 @@ class Contest:
 
     @property
     def _noises(self) -> Cumulants:
-        return self.stories.noises[self._story.order]
+        return self.stories.noises(self._story.order)
 
     @property
     def _heavy(self) -> bool:
@@ -152,7 +152,7 @@ class Contest:
         margin = critical(self.evidence.alpha / self.crowd) / 2
         return lead(self.evidence, difference, margins * margin, self.stories.cumulants.rows)
 
-    def _backward_lead(self, further: Callable[[Order], list[Term]]) -> float:
+    def _backward_lead(self, further: Callable[[Order], Sequence[Term]]) -> float:
         cost = min(self.stories.told(order, further(order)).cost for order in self._backward)
         return cost - self._story.cost
 
@@ -195,7 +195,9 @@ class Contest:
         difference = self._backward_lead(lambda _: [scale])
         if self._heavy and self._noises.signals is not None:
             # Under a shared scale one far row passes for a source, unless it is weighted down.
-            damped = damped_cumulants(self._noises.signals, self.evidence.constants["damping"])
+            damped = damped_cumulants(
+                self._noises.signals.scores(), self.evidence.constants["damping"]
+            )
             table = costs(damped, [scale, *own_noises(count, price)]).reshape(2, -1)
             in_damped = (table[1, 0] - table[0, 1:].min()) / self.stories.cumulants.inflation
             difference = min(difference, in_damped)
@@ -207,7 +209,7 @@ class Contest:
         if not self._heavy:
             return _ruled_out("odd rows cannot make tails lighter than a Gaussian's")
         evidence, cumulants = self.evidence, self.stories.cumulants
-        constants, signals = evidence.constants, self._noises.signals
+        constants, signals = evidence.constants, self._noises.signals.scores()
         statistic = sum(bulk_shape(signals[k], constants["bulk-reach"]) for k in self._sources)
         statistic /= evidence.inflation * cumulants.inflation
         # The more the whole departs from a Gaussian, the more of that must show in the bulk.
@@ -228,7 +230,7 @@ class Contest:
         measured = self.cause in self.columns or self.effect in self.columns
         if answer.verdict == "holds" or signals is None or not measured:
             return answer
-        return self._any_scale(signals)
+        return self._any_scale(signals.scores())
 
     def _any_scale(self, signals: Array) -> Answer:
         """A column shows its own scale, so even a strong distortion can be undone."""
@@ -240,9 +242,9 @@ class Contest:
         else:
             signals, chosen = np.array(self.originals), np.ones(len(self.originals), dtype=bool)
         rescaled = last_residuals(normal_scores(signals, chosen))
-        noises = measured_cumulants(list(rescaled[:, None])).noises((0, 1))
+        noises = measured_cumulants(standardised(rescaled)).noises((0, 1))
         gaussian = costs(noises, own_noises(2, 0)).flat[0] / self.stories.cumulants.inflation
-        ends = self.stories.tested[order].mixed(np.eye(len(order))[list(self._places)])
+        ends = self.stories.cumulants.noises(order).mixed(np.eye(len(order))[list(self._places)])
         difference = gaussian - dependence_of_last(ends)[0]
         return self._lead(difference, self.evidence.constants["any-scale-margins"])
 

@@ -11,7 +11,7 @@ from latentry.engine.data.scales import MAX_POINT
 from latentry.engine.oracles.evidence import Evidence, rounded
 from latentry.engine.oracles.questions import Finding
 from latentry.engine.stats.fitting import Fitted
-from latentry.engine.stats.likelihood import SMALLEST_VARIANCE
+from latentry.engine.stats.solution import SMALLEST_VARIANCE
 
 _MANY_VALUES = 8  # from here on, a scale's units say nothing of what a column is
 

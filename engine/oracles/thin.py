@@ -64,11 +64,11 @@ class Corners:
         return self._lead(self._evidence.constants["lead-over-a-bent-triangle"], bent=True)
 
     def odd_corners(self) -> Answer:
-        signals = self._cumulants.signals
-        if signals is None:
+        if self._cumulants.signals is None:
             return Answer("fails", note="graded answers are bounded, so no row is extreme")
         # Rows that would pass for a common latent stand out most on the first principal axis.
-        signals = np.linalg.eigh(np.corrcoef(signals))[1].T @ standardised(signals)
+        scores = self._cumulants.signals.scores()
+        signals = np.linalg.eigh(np.corrcoef(scores))[1].T @ standardised(scores)
         reach = self._evidence.constants["bulk-reach"]
         statistic = sum(bulk_shape(signal, reach) for signal in signals) / self._cumulants.inflation
         evidence, level, _ = self._evidence.at("thin-latent", self._surrogates.graph, latents=True)

@@ -21,6 +21,10 @@ from latentry.store.runs import write_step
 MOST_PASSES = 60  # of any one loop, plus one for each variable
 
 
+def _text_of(question: Question) -> tuple[str, str]:
+    return question.kind, repr(question.roles)
+
+
 def _own_files(rules: Iterable[Rule]) -> str:
     return " or ".join(sorted({str(rule.path) for rule in rules if not rule.built_in}))
 
@@ -65,6 +69,7 @@ class Engine:
         self._answered_at = -1
         self._screened: dict[str, list[str]] = {}
         self._matched: dict[object, list[dict[str, Any]]] = {}  # since the last write
+        self._settled: dict[str, object] = {}  # the state in which each loop last came to rest
         self._numbers = count()
         self._fired: set[object] = set()
         self._applied: list[Rule] = []
@@ -94,19 +99,25 @@ class Engine:
                     if not self._step(line.saturate, line):
                         break
             if line.repeat:
-                for _ in self._passes(line.repeat):
-                    self._round += depth == 0
-                    self._era += depth == 0
-                    before = self.ledger.progress
-                    self._follow(line.repeat, depth + 1)
-                    if self.ledger.progress == before:
-                        break
+                self._repeat(line.repeat, depth)
             if line.follow:
                 self._follow(line.follow, depth)
             self._era += bool(line.forget)
             for kind in line.forget:
                 for key in list(self.ledger.live[kind]):
                     self.ledger.retire(key)
+
+    def _repeat(self, schedule: str, depth: int) -> None:
+        if depth == 0 and self._settled.get(schedule) == self.ledger.state():
+            return
+        for _ in self._passes(schedule):
+            self._round += depth == 0
+            self._era += depth == 0
+            before = self.ledger.progress
+            self._follow(schedule, depth + 1)
+            if self.ledger.progress == before:
+                self._settled[schedule] = self.ledger.state() if depth == 0 else None
+                break
 
     def _passes(self, loop: str) -> Iterator[int]:
         yield from range(self._most_passes)
@@ -218,7 +229,7 @@ class Engine:
         while proposals := [p for p in proposals if p.passed and wave < len(p.tests)]:
             asked = [p.tests[wave][0] for p in proposals]
             fresh = {q for q in asked if not isinstance(q, int)} - self._answered.keys()
-            batch = sorted(fresh, key=repr)
+            batch = sorted(fresh, key=_text_of)
             misuse = "a test cannot be answered for these variables at this stage"
             with _suspecting((proposal.rule for proposal in proposals), misuse):
                 answers = list(self.oracles.answer(batch, self.ledger.live))

@@ -42,6 +42,10 @@ class Ledger:
         self._stored_variables: dict[str, Variable] = {}
         self._stored_links: set[Link] = set()
 
+    def state(self) -> object:
+        """Equal for two moments at which the same facts are live."""
+        return self.progress, {key for facts in self.live.values() for key in facts}
+
     def holds(self, key: str) -> bool:
         return key in self.facts and self.facts[key].live
 
@@ -98,8 +102,9 @@ class Ledger:
 
     def mention(self, proposed: Term) -> str:
         """Keep a fact for the audit without making it live."""
-        self.facts.setdefault(proposed.key, Fact(proposed.key, *proposed, live=False))
-        return proposed.key
+        if (key := proposed.key) not in self.facts:
+            self.facts[key] = Fact(key, *proposed, live=False)
+        return key
 
     def with_fresh_latents(self, terms: tuple[Term, ...]) -> tuple[Term, ...]:
         ids = {}
@@ -125,7 +130,7 @@ class Ledger:
         if not self.holds(key):
             return
         fact = self.facts[key]
-        self._set(replace(fact, live=False))
+        self._set(Fact(key, fact.kind, fact.args, fact.origin, fact.value, live=False))
         del self.live[fact.kind][key]
         self.links.pop(key, None)
         if fact.kind == LATENT:
@@ -151,7 +156,7 @@ class Ledger:
             if fact.live and stored is None:
                 (step.revived if key in self._stored else step.facts).append(fact)
                 if self.kinds[fact.kind].linked:
-                    step.members += [(key, member) for member in dict.fromkeys(fact.args)]
+                    step.linked.add(key)
                 self._stored[key] = fact
             elif fact.live and fact != stored:
                 step.revived.append(fact)

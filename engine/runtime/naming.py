@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
 from itertools import count
 from typing import Any
 
@@ -17,7 +18,7 @@ from latentry.engine.oracles.questions import (
 )
 from latentry.engine.runtime.ledger import Ledger
 from latentry.engine.runtime.proposals import FRESH, leaves
-from latentry.engine.runtime.rulebook import Rulebook
+from latentry.engine.runtime.rulebook import Rulebook, blanks
 from latentry.store.record import Test
 from latentry.text import listed
 
@@ -55,6 +56,7 @@ class Phrases:
     def __init__(self, book: Rulebook, names: Mapping[str, str], order: Iterable[str]) -> None:
         self._book, self._names = book, names
         self._place = {v: k for k, v in enumerate(order)}
+        self._listed = cache(self._in_words)
 
     def _name(self, variable: str) -> str:
         if variable.startswith(FRESH):
@@ -64,14 +66,15 @@ class Phrases:
     def _rank(self, variable: str) -> tuple[int, str]:
         return self._place.get(variable, len(self._place)), variable
 
-    def _listed(self, value: Any) -> str:
+    def _in_words(self, value: Any) -> str:
         ids = sorted(map(str, leaves(value)), key=self._rank)
         return listed([self._name(v) for v in ids], NAMES_LISTED) or "nothing"
 
     def fact(self, kind: str, args: tuple[str, ...]) -> str:
         ordered, says = self._book.kinds[kind].ordered, self._book.kinds[kind].says
         named = map(self._name, args[:ordered])
-        return says.format(*named, rest=self._listed(args[ordered:]), args=self._listed(args))
+        whole = self._listed(args) if "{args}" in says else ""
+        return says.format(*named, rest=self._listed(args[ordered:]), args=whole)
 
     def _changes(self, terms: Iterable[str | tuple[str, ...]]) -> str:
         """The edges among some facts. A latent that comes or goes is seen from its edges."""
@@ -88,16 +91,16 @@ class Phrases:
         revision = " and ".join(
             f"{w} {self._changes(terms)}" for w, terms in changes.items() if terms
         )
-        words = defaultdict(lambda: "nothing", {k: self._listed(v) for k, v in roles.items()})
-        words["revision"] = revision
-        return self._book.claims[question.kind].format_map(words)
+        claim = self._book.claims[question.kind]
+        words = {role: self._listed(roles.get(role, ())) for role in blanks(claim)}
+        return claim.format_map(words | {"revision": revision})
 
     def variables(self, question: Question) -> tuple[str, ...]:
         found: set[Any] = set()
         for role, value in question.roles:
             terms = role in CHANGES.values()
             found.update(leaves(tuple(map(parts_of, value)) if terms else value))
-        return tuple(sorted(found.intersection(self._names)))
+        return tuple(sorted(v for v in found if v in self._names))
 
     def described(self, number: int, question: Question, answer: Answer) -> Test:
         return Test(

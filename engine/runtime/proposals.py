@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import groupby
 from math import isfinite
@@ -21,12 +21,53 @@ class Term(NamedTuple):
 
     @property
     def key(self) -> str:
-        return f"{self.kind}({','.join(self.args)})"
+        return f"{self[0]}({','.join(self[1])})"
 
 
 def term(kinds: Mapping[str, Kind], kind: str, *args: str) -> Term:
     ordered = kinds[kind].ordered
     return Term(kind, (*args[:ordered], *sorted(set(args[ordered:]))))
+
+
+class Tests:
+    """A row's tests, in the order of asking. Most rows fall at the first, so the others wait."""
+
+    def __init__(self, claims: Collection[str], listed: list[tuple[Any, str]]) -> None:
+        self._claims, self._listed = claims, listed
+        self._read = [self._asked(*test) for test in listed[:1]]
+
+    def __len__(self) -> int:
+        return len(self._listed)
+
+    def __getitem__(self, place: int) -> Asked:
+        if len(self._read) <= place < len(self._listed):
+            # A store fills a list in any order, so adjoining tests that differ only in their
+            # variables are sorted. The first gives the score, and stays.
+            for _, run in groupby(self._listed[1:], _sort_of):
+                tests = [self._asked(*test) for test in run]
+                self._read += sorted(tests, key=repr) if len(tests) > 1 else tests
+        return self._read[place]
+
+    def __iter__(self) -> Iterator[Asked]:
+        return map(self.__getitem__, range(len(self)))
+
+    def __lt__(self, other: Tests) -> bool:
+        return repr([*self]) < repr([*other])
+
+    def _asked(self, test: Any, verdict: str) -> Asked:
+        if type(test) is int:
+            return test, verdict
+        if not (isinstance(test, dict) and "test" in test):
+            raise ValueError(f"{verdict!r} must list maps with the key `test` or ids, not {test!r}")
+        if test["test"] not in self._claims:
+            require("a test", [test["test"]], self._claims)
+        roles = tuple([(role, _frozen(test[role])) for role in sorted(test) if role != "test"])
+        return Question(test["test"], roles), verdict
+
+
+def _sort_of(listed: tuple[Any, str]) -> object:
+    test, verdict = listed
+    return (verdict, test.get("test"), test.get("level")) if isinstance(test, dict) else verdict
 
 
 @dataclass(slots=True)
@@ -35,7 +76,7 @@ class Proposal:
     concludes: tuple[Term, ...]
     withdraws: tuple[str, ...]
     premises: tuple[str, ...]
-    tests: tuple[Asked, ...]
+    tests: Tests
     claims: tuple[str, ...]
     defers: tuple[str, ...]  # the claims of others that stop it, though it makes none of them
     score: float | None  # by default, the strength of the first test
@@ -43,8 +84,7 @@ class Proposal:
     passed: bool = True
 
     def tests_wanting(self, verdict: str) -> tuple[int, ...]:
-        asked = zip(self.asked, self.tests, strict=False)
-        return tuple(number for number, (_, wanted) in asked if wanted == verdict)
+        return tuple(test for k, test in enumerate(self.asked) if self.tests[k][1] == verdict)
 
     @property
     def effect(self) -> tuple[tuple[Term, ...], tuple[str, ...]]:
@@ -55,50 +95,35 @@ class Proposal:
         return self.rule.header.priority, self.score or 0.0
 
     @property
-    def rank(self) -> tuple[int, float, str, str]:
+    def rank(self) -> tuple[object, ...]:
         """Best first, and total, so that the order of rows never matters."""
-        details = repr((self.effect, self.premises, self.tests))
-        return -self.merit[0], -self.merit[1], self.rule.header.id, details
+        header, effect = self.rule.header, (self.concludes, self.withdraws)
+        return -header.priority, -(self.score or 0.0), header.id, effect, self.premises, self.tests
 
 
 def _frozen(value: Any) -> Any:
     """Lists of ids are sets, except within a list of terms."""
-    if isinstance(value, dict) or value is None:
+    if type(value) is list:
+        return tuple(sorted([tuple(v) if type(v) is list else v for v in value], key=repr))
+    if value is None or type(value) is dict:
         raise ValueError(f"a test's role cannot be {value!r}")
-    if not isinstance(value, list):
-        return value
-    return tuple(sorted((tuple(v) if isinstance(v, list) else v for v in value), key=repr))
+    return value
 
 
-def leaves(value: Any) -> Iterator[Any]:
-    if isinstance(value, tuple):
-        for part in value:
-            yield from leaves(part)
-    else:
-        yield value
+def leaves(value: Any) -> list[Any]:
+    if not isinstance(value, tuple):
+        return [value]
+    return [leaf for part in value for leaf in (leaves(part) if type(part) is tuple else (part,))]
 
 
 def _read_term(kinds: Mapping[str, Kind], parts: Any) -> Term:
-    if not (parts and isinstance(parts, list) and all(isinstance(part, str) for part in parts)):
+    if not (isinstance(parts, list) and set(map(type, parts)) == {str}):
         raise ValueError(f"{parts!r} is not a fact: give a list of its kind, then variables' ids")
-    require("a kind of fact", parts[:1], kinds)
+    if parts[0] not in kinds:
+        require("a kind of fact", parts[:1], kinds)
     if len(parts) <= kinds[parts[0]].fewest_arguments:
         raise ValueError(f"{parts!r} has too few arguments")
     return term(kinds, *parts)
-
-
-def _in_fixed_order(tests: list[Asked]) -> tuple[Asked, ...]:
-    """A store fills a list in any order, so adjoining tests that differ only in their variables
-    are sorted. The first gives the score, and stays."""
-
-    def sort_of(test: Asked) -> object:
-        question, verdict = test
-        if isinstance(question, int):
-            return verdict
-        return verdict, question.kind, dict(question.roles).get("level")
-
-    runs = (sorted(run, key=repr) for _, run in groupby(tests[1:], sort_of))
-    return (*tests[:1], *(test for run in runs for test in run))
 
 
 def revision_in(book: Rulebook, rule: Rule, question: Question) -> Proposal:
@@ -122,22 +147,8 @@ def read_proposal(book: Rulebook, rule: Rule, row: Mapping[str, Any]) -> Proposa
         found = {v if isinstance(v, str) else _read_term(book.kinds, v).key for v in listed(column)}
         return tuple(sorted(found))
 
-    def questions(column: str) -> list[Asked]:
-        asked: list[Asked] = []
-        for test in listed(column):
-            if type(test) is int:
-                asked.append((test, column))
-                continue
-            if not (isinstance(test, dict) and "test" in test):
-                raise ValueError(
-                    f"{column!r} must list maps with the key `test` or ids, not {test!r}"
-                )
-            require("a test", [test["test"]], book.claims)
-            roles = tuple((role, _frozen(test[role])) for role in sorted(test) if role != "test")
-            asked.append((Question(test["test"], roles), column))
-        return asked
-
-    tests = questions("holds") + questions("fails")
+    verdicts = ("holds", "fails") if rule.header.ask_first == "holds" else ("fails", "holds")
+    tests = Tests(book.claims, [(test, verdict) for verdict in verdicts for test in listed(verdict)])
     concludes = {_read_term(book.kinds, parts) for parts in listed("conclude")}
     kept = {conclusion.key for conclusion in concludes}
     if (score := row.get("score")) is not None and (isinstance(score, str) or not isfinite(score)):
@@ -147,7 +158,7 @@ def read_proposal(book: Rulebook, rule: Rule, row: Mapping[str, Any]) -> Proposa
         tuple(sorted(concludes)),
         tuple(key for key in keys("withdraw") if key not in kept),
         keys("premises"),
-        _in_fixed_order(sorted(tests, key=lambda test: test[1] != rule.header.ask_first)),
+        tests,
         tuple(sorted(set(map(str, listed("claims"))))),
         tuple(map(str, listed("defers"))),
         None if score is None else float(score),

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import gc
 import secrets
 import time
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cache, cached_property
@@ -29,6 +30,7 @@ from latentry.store.record import Covariance, Edge, Fact, Record, Run, Unplaced,
 from latentry.store.runs import begin_run, delete_run, finish_run
 
 TIMEOUT = 120.0  # seconds for one rule's query
+MANY_COLUMNS = 400  # from here on, the final estimates are worth all the threads
 
 
 def canonical_order(dataset: Dataset) -> list[int]:
@@ -52,6 +54,18 @@ def one_thread() -> AbstractContextManager[object]:
     """Most products here are small, and numpy's and scipy's thread pools would fight over them."""
     limits: AbstractContextManager[object] = _thread_pools().limit(limits=1, user_api="blas")
     return limits
+
+
+@contextmanager
+def _few_collections() -> Iterator[None]:
+    """A run makes many small objects and keeps most, so looking for garbage finds little."""
+    before = gc.get_threshold()
+    gc.set_threshold(*(before[0] and max(before[0], 100_000), *before[1:]))
+    try:
+        yield
+    finally:
+        if before[0] < 100_000:  # or else another thread's run has set it, and will put it back
+            gc.set_threshold(*before)
 
 
 def checked(name: str, value: float | None, low: float, high: float) -> float | None:
@@ -102,7 +116,7 @@ class Session:
             ),
         )
         timeout = checked("timeout", timeout, 0.001, 1e6) or TIMEOUT
-        with one_thread(), open_store(db, create=True) as store:
+        with _few_collections(), open_store(db, create=True) as store:
             for path, query in self.book.own_queries():
                 with blamed_on(path):
                     store.validate(query)
@@ -111,8 +125,10 @@ class Session:
                 self.book, self._ledger(), self.oracles, store, run.id, timeout, progress
             )
             try:
-                engine.run(self.method)
-                with engine.suspecting_own_rules():
+                with one_thread():
+                    engine.run(self.method)
+                small = len(dataset.names) < MANY_COLUMNS
+                with engine.suspecting_own_rules(), one_thread() if small else nullcontext():
                     record = complete(self._record(run, engine))
             except (InputError, RuleError):
                 delete_run(store, run.id)
@@ -172,7 +188,10 @@ class Session:
             ),
             tuple(Unplaced(*column) for column in dataset.set_aside.items()),
             None,
-            tuple(replace(f, text=phrases.fact(f.kind, f.args)) for f in ledger.facts.values()),
+            tuple(
+                Fact(f.key, f.kind, f.args, f.origin, f.value, f.live, phrases.fact(f.kind, f.args))
+                for f in ledger.facts.values()
+            ),
             tuple(tests),
             tuple(engine.firings.values()),
             tuple(rule.description for rule in self.book.used_by(self.method)),

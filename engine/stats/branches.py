@@ -6,36 +6,78 @@ of its own, of any shape. A lone branch is the variable itself.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from latentry.engine.data.dataset import Array
-from latentry.engine.stats.cumulants import DEGREES, Cumulants, Entry, entries
+from latentry.engine.stats.cumulants import DEGREES, Cumulants, Entry, Signals, entries
 from latentry.engine.stats.one_factor import one_factor
-from latentry.engine.stats.pairwise import standardised
 
 SCORING_STEPS = 3
 RIDGE = 1e-9
+DEPENDENT = 1e-13  # the share of its variance that a signal must have to itself
 LEAST_NOISE = 0.01
 
 
-def measured_cumulants(variables: Sequence[Array]) -> Cumulants:
-    """Those of each variable's best composite, less what the branches' noises add to them."""
-    own = [standardised(branches) for branches in variables]
-    count, rows = len(own), own[0].shape[1]
-    signals, listed = np.array([branches[0] for branches in own]), entries(count)
-    added, places = [], []
-    for k in (k for k in range(count) if len(own[k]) > 1):
-        signals[k], noise = _composite(own[k], np.vstack(own[:k] + own[k + 1 :]))
-        added.append(noise)
-        places += [listed.index((k,) * degree) for degree in DEGREES]
-    values, covariance = row_terms(signals, listed).mean(axis=1), np.zeros((len(listed),) * 2)
-    if places:
-        values[places] -= np.vstack(added).mean(axis=1)
-        covariance[np.ix_(places, places)] = np.cov(np.vstack(added)) / rows
-    return Cumulants(count, values, covariance, rows, signals=signals, raw=True)
+def measured_cumulants(branches: Array, sizes: Sequence[int] = ()) -> Cumulants:
+    """Those of each variable's best composite, less what the branches' noises add to them.
+
+    The branches are centred, and each variable has so many as `sizes` says, or else one. Raises
+    LinAlgError if they are linearly dependent.
+    """
+    layout = _layout(tuple(sizes) or (1,) * len(branches))
+    count, rows = len(layout.firsts), branches.shape[1]
+    second = branches @ branches.T / rows
+    np.linalg.cholesky(second - DEPENDENT * np.diag(second.diagonal()))
+    scale = second.diagonal() ** -0.5
+    weights, covariance = layout.firsts.copy(), np.zeros((len(entries(count)),) * 2)
+    added = np.zeros(len(covariance))
+    if len(layout.latents):
+        composites = _Composites(layout, second * scale * scale[:, None])
+        weights[layout.latents] = composites.weights
+        terms = composites.noise_terms(branches, scale)
+        means = terms.mean(axis=1, dtype=float)
+        covariance[np.ix_(layout.own, layout.own)] = (
+            terms @ terms.T / rows - np.outer(means, means)
+        ) / rows
+        means[:: len(DEGREES)] = composites.noise_variances
+        added[layout.own] = means
+    signals = weights * scale @ branches
+    values = _sample_cumulants(signals) - added
+    return Cumulants(count, values, covariance, rows, Signals(signals), raw=True)
+
+
+def _sample_cumulants(signals: Array) -> Array:
+    count, rows = signals.shape
+    first, second = np.triu_indices(count)
+    powers = np.empty((count + len(first), rows))
+    powers[:count] = signals
+    for product, a, b in zip(powers[count:], first.tolist(), second.tolist(), strict=True):
+        np.multiply(signals[a], signals[b], out=product)
+    moments = np.append((powers @ powers.T).ravel() / rows, 0)
+    own, *pairings = moments[_moment_places(count)]
+    return np.asarray(own - np.prod(np.reshape(pairings, (3, 2, -1)), axis=1).sum(axis=0))
+
+
+@cache
+def _moment_places(count: int) -> NDArray[np.intp]:
+    """Among the products of `_sample_cumulants`: each entry's moment, and then for a fourth
+    cumulant the two covariances of each way to pair its variables."""
+    parts: list[Entry] = [(k,) for k in range(count)] + [e for e in entries(count) if len(e) == 2]
+
+    def place(entry: Sequence[int]) -> int:
+        half = len(entry) // 2
+        return parts.index(tuple(entry[:half])) * len(parts) + parts.index(tuple(entry[half:]))
+
+    def pairings(entry: Entry) -> list[int]:
+        pairs = (0, 1), (2, 3), (0, 2), (1, 3), (0, 3), (1, 2)
+        return [place((entry[a], entry[b])) if len(entry) == 4 else -1 for a, b in pairs]
+
+    return np.array([[place(entry), *pairings(entry)] for entry in entries(count)]).T
 
 
 def damped_cumulants(signals: Array, damping: float) -> Cumulants:
@@ -98,48 +140,116 @@ def _without(entry: Sequence[int], variable: int) -> Entry:
     return (*entry[:at], *entry[at + 1 :])
 
 
-def _composite(branches: Array, others: Array) -> tuple[Array, Array]:
-    """Bartlett's score, and the row terms of its noise's second, third and fourth cumulant."""
-    size, rows = branches.shape
-    across = np.linalg.solve(others @ others.T, others @ branches.T)
-    predicted = across.T @ others
-    anchor = np.linalg.eigh(predicted @ predicted.T)[1][:, -1] @ predicted
-    known = np.vstack([branches, standardised(anchor)])
-    loadings, unique, forms = _factor(known @ known.T / rows)
-    loadings, unique = loadings[:size], unique[:size]
-    weights = loadings / np.maximum(unique, LEAST_NOISE)
-    weights /= weights @ loadings
-    composite = weights @ branches
-    added = np.zeros((len(DEGREES), rows))
-    added[0] = (np.tensordot(weights**2, forms[:size], 1) @ known * known).sum(axis=0)
-    added[0] += weights**2 @ unique - added[0].mean()
-    # Whitened, the latent and each noise have an axis, and add a power of it to the cumulants.
-    # The cumulants along all these axes therefore tell how much each has added.
-    within = branches @ branches.T / rows
-    probes = np.vstack([np.linalg.inv(within), weights])
-    probes /= np.sqrt(np.sum(probes @ within * probes, axis=1, keepdims=True))
-    cosines, along = probes @ within @ probes.T, probes @ branches
-    third = along * (along * along - 3)
-    fourth = along * (third - 3 * along - 4 * third.mean(axis=1, keepdims=True)) + 3
-    for degree, seen in ((3, third), (4, fourth)):
-        shares = np.linalg.lstsq(cosines**degree, np.append(cosines[-1, :-1] ** degree, 0))[0]
-        added[degree - 2] = composite.std() ** degree * (shares @ seen)
-    return composite, added
+class _Layout(NamedTuple):
+    """Where each variable's branches are. A latent's are padded to one number, and one more."""
+
+    firsts: Array  # variables by branches
+    latents: NDArray[np.intp]
+    picks: Array  # latents, by their own padded branches, by all branches
+    own: NDArray[np.intp]  # the places of the latents' own cumulants
 
 
-def _factor(correlation: Array) -> tuple[Array, Array, Array]:
-    """One factor by Fisher scoring: loadings, unique variances, and for each of the latter the
-    quadratic form in the signals by which a row moves it."""
-    size, unit = len(correlation), np.eye(len(correlation))
-    loadings, unique = one_factor(correlation)
-    precision = np.linalg.inv(correlation)
+@cache
+def _layout(sizes: tuple[int, ...]) -> _Layout:
+    unit, starts = np.eye(sum(sizes)), np.cumsum([0, *sizes[:-1]])
+    latents = [k for k, size in enumerate(sizes) if size > 1]
+    picks = np.zeros((len(latents), max(sizes) + 1, len(unit)))
+    for pick, k in zip(picks, latents, strict=True):
+        pick[: sizes[k]] = unit[starts[k] : starts[k] + sizes[k]]
+    own = [entries(len(sizes)).index((k,) * degree) for k in latents for degree in DEGREES]
+    return _Layout(unit[starts], np.array(latents, np.intp), picks, np.array(own, np.intp))
+
+
+class _Composites:
+    """Bartlett's score of every latent at once. Weights are those of the standardised branches."""
+
+    def __init__(self, layout: _Layout, correlation: Array) -> None:
+        picks, self._correlation = layout.picks, correlation
+        self._picks = picks
+        # What the other variables predict of a latent anchors its factor model.
+        inside = picks.sum(axis=1)
+        anchors = np.copysign(inside, picks[:, 0] @ correlation) @ np.linalg.inv(correlation)
+        self._known = picks.copy()
+        self._known[:, -1] = anchors * (1 - inside)
+        self._known[:, -1:] = self._standardised(self._known[:, -1:])[0]
+        loadings, unique, self._influence = _factor(self._among(self._known))
+        shares = loadings / np.maximum(unique, LEAST_NOISE) * picks.sum(axis=2)
+        self._shares = shares / (shares * loadings).sum(axis=1, keepdims=True)
+        self.weights = (self._shares[:, None] @ picks)[:, 0]
+        self.noise_variances = (self._shares**2 * unique).sum(axis=1)
+
+    def _among(self, weights: Array) -> Array:
+        """The correlations of some standardised sums. Padding is unrelated to anything."""
+        among: Array = weights @ self._correlation @ weights.mT
+        each = np.arange(among.shape[1])
+        among[:, each, each] = 1
+        return among
+
+    def _standardised(self, weights: Array) -> tuple[Array, Array]:
+        deviations = np.sqrt((weights @ self._correlation * weights).sum(axis=2, keepdims=True))
+        return weights / (deviations + 1e-300), deviations
+
+    def noise_terms(self, branches: Array, scale: Array) -> NDArray[np.float32]:
+        """For each latent, the row terms of its noise's second, third and fourth cumulant.
+
+        Whitened, the latent and each noise have an axis, and add a power of it to the cumulants.
+        The cumulants along all these axes therefore tell how much each has added.
+        """
+        probes = np.asarray(np.linalg.solve(self._among(self._picks), self._picks), float)
+        probes[:, -1] = self.weights
+        probes, deviations = self._standardised(probes)
+        degrees = np.array([3, 4])[:, None, None, None]
+        cosines = self._among(probes) ** degrees
+        wanted = cosines[..., -1:] * deviations[:, -1:] ** degrees
+        wanted[..., -1, :] = 0
+        shares = np.linalg.solve(cosines + RIDGE * np.eye(probes.shape[1]), wanted).mT
+        sizes, axes = np.linalg.eigh(self._influence(self._shares**2))
+        weights = np.concatenate([probes, axes.mT @ self._known], axis=1) * scale
+        # These sums are all of about unit size, so single precision will do, at twice the speed.
+        weights, third, fourth, sizes = (x.astype(np.float32) for x in (weights, *shares, sizes))
+        single, count = branches.astype(np.float32), probes.shape[1]
+        terms = np.empty((len(weights), len(DEGREES), branches.shape[1]), np.float32)
+        for k, own in enumerate(terms):
+            powers = np.empty((5 * count, single.shape[1]), np.float32)
+            along, formed, cubes, squares, fourths = powers.reshape(5, count, -1)
+            np.matmul(weights[k], single, out=powers[: 2 * count])
+            formed *= formed
+            np.multiply(along, along, out=squares)
+            np.multiply(squares, along, out=cubes)
+            np.multiply(squares, squares, out=fourths)
+            mix = np.zeros((len(DEGREES), 5, count), np.float32)
+            mix[0, 1], mix[1, 0], mix[1, 2] = sizes[k], -3 * third[k], third[k]
+            mix[2, 0] = -4 * cubes.mean(axis=1) * fourth[k]
+            mix[2, 3], mix[2, 4] = -6 * fourth[k], fourth[k]
+            np.matmul(mix.reshape(len(DEGREES), -1), powers, out=own)
+            own[2] += 3 * fourth[k].sum()
+        return terms.reshape(-1, branches.shape[1])
+
+
+def _factor(correlation: Array) -> tuple[Array, Array, Callable[[Array], Array]]:
+    """One factor for each matrix, by Fisher scoring: loadings, unique variances, and for a weighted
+    sum of the latter the quadratic form in the signals by which a row moves it."""
+    size = correlation.shape[1]
+    unit, precision = np.eye(size), np.linalg.inv(correlation)
+    loadings, unique = (part[..., None] for part in one_factor(correlation))
+    information = np.empty((len(correlation), 2 * size, 2 * size))
+    information[:, size:, size:] = precision * precision + RIDGE * unit
     for _ in range(SCORING_STEPS):
-        half = unit[:, :, None] * loadings
-        slopes = np.concatenate([half + half.transpose(0, 2, 1), unit[:, :, None] * unit[:, None]])
-        weighted = (precision @ slopes @ precision).reshape(2 * size, -1)
-        information = weighted @ slopes.reshape(2 * size, -1).T
-        forms = np.linalg.solve(information + RIDGE * np.eye(2 * size), weighted)
-        step = forms @ (correlation - np.outer(loadings, loadings) - np.diag(unique)).ravel()
-        step /= max(1, 5 * np.abs(step).max())
-        loadings, unique = loadings + step[:size], unique + step[size:]
-    return loadings, unique, forms[size:].reshape(size, size, size)
+        image, before = precision @ loadings, loadings
+        information[:, :size, :size] = (
+            2 * (loadings.mT @ image * precision + image * image.mT) + RIDGE * unit
+        )
+        information[:, :size, size:] = 2 * precision * image.mT
+        information[:, size:, :size] = information[:, :size, size:].mT
+        left = precision - image * image.mT - precision @ (unique * precision)
+        gradient = np.concatenate([2 * left @ loadings, left.diagonal(0, 1, 2)[..., None]], axis=1)
+        step = np.linalg.solve(information, gradient)
+        step /= np.maximum(1, 5 * np.abs(step).max(axis=1, keepdims=True))
+        loadings, unique = loadings + step[:, :size], unique + step[:, size:]
+
+    def influence(weights: Array) -> Array:
+        moves = np.linalg.solve(information, np.hstack([0 * weights, weights])[..., None])
+        half = moves[:, :size] * before.mT
+        return np.asarray(precision @ (half + half.mT + moves[:, size:] * unit) @ precision)
+
+    return loadings[..., 0], unique[..., 0], influence

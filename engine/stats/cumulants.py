@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
-from itertools import combinations_with_replacement, product
+from functools import cache, cached_property
+from itertools import combinations_with_replacement, permutations, product
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.linalg import lapack
 
 from latentry.engine.data.dataset import Array
 
 Entry = tuple[int, ...]  # the variables of one cumulant, in rising order
+Order = tuple[int, ...]  # of the variables, causes first
 DEGREES = (2, 3, 4)
 FACTORIALS = np.array([1, 1, 2, 6, 24])
 RIDGE = 0.02  # the square of a dichotomy adds nothing to it, but its estimate still varies
@@ -23,6 +25,24 @@ def entries(count: int) -> tuple[Entry, ...]:
     return tuple(e for m in DEGREES for e in combinations_with_replacement(range(count), m))
 
 
+@cache
+def orders(count: int) -> tuple[Order, ...]:
+    return tuple(permutations(range(count)))
+
+
+class Signals(NamedTuple):
+    """Scores by rows, as weighted sums that are worked out only if they are needed."""
+
+    parts: Array
+    weights: Array | None = None
+
+    def mixed(self, weights: Array) -> Signals:
+        return Signals(self.parts, weights if self.weights is None else weights @ self.weights)
+
+    def scores(self) -> Array:
+        return self.parts if self.weights is None else self.weights @ self.parts
+
+
 @dataclass(frozen=True, eq=False)
 class Cumulants:
     """`values` follow `entries(count)`, and `covariance` is that of their estimates."""
@@ -31,7 +51,7 @@ class Cumulants:
     values: Array
     covariance: Array
     rows: int
-    signals: Array | None = None  # the variables' scores, by rows, where they are continuous
+    signals: Signals | None = None  # of the variables, where they are continuous
     inflation: float = 1.0  # of all the errors, as in a resample
     raw: bool = False  # `covariance` leaves out the error of the signals' own sample cumulants
 
@@ -40,13 +60,21 @@ class Cumulants:
         third, fourth = (entries(self.count).index((variable,) * degree) for degree in (3, 4))
         return self.values[third], self.values[fourth]
 
-    @property
+    @cached_property
     def second(self) -> Array:
         """The covariance of the variables themselves."""
-        upper = np.triu_indices(self.count)
-        matrix = np.empty((self.count, self.count))
-        matrix[upper] = matrix.T[upper] = self.values[: len(upper[0])]
-        return matrix
+        return np.asarray(self.values[_tuples(self.count, 2)[2].argmax(axis=1)]).reshape(
+            self.count, -1
+        )
+
+    @cached_property
+    def weighed(self) -> tuple[Array, Array]:
+        """Weights that whiten the errors of its higher cumulants, and those cumulants whitened."""
+        start = self.count * (self.count + 1) // 2
+        weights = np.zeros((len(self.values), len(self.values) - start))
+        factor = np.linalg.cholesky(self.covariance[start:, start:])
+        weights[start:] = lapack.dtrtri(factor.T)[0]
+        return weights, self.values @ weights
 
     def mixed(self, weights: Array) -> Cumulants:
         """Those of some weighted sums of the variables, one for each row of `weights`."""
@@ -56,24 +84,37 @@ class Cumulants:
             count=len(weights),
             values=change @ self.values,
             covariance=change @ self.covariance @ change.T,
-            signals=None if self.signals is None else weights @ self.signals,
+            signals=None if self.signals is None else self.signals.mixed(weights),
         )
 
-    def whitener(self, order: Sequence[int]) -> Array:
-        """The weights of each variable's standardised residual, given those before it."""
-        picks = np.eye(self.count)[list(order)]
-        return np.linalg.solve(np.linalg.cholesky(picks @ self.second @ picks.T), picks)
+    @cached_property
+    def whiteners(self) -> Array:
+        """For each of the `orders`, the weights of each variable's standardised residual, given
+        those before it."""
+        picks = np.eye(self.count)[np.array(orders(self.count))]
+        return np.linalg.solve(np.linalg.cholesky(picks @ self.second @ picks.mT), picks)
 
-    def noises(self, order: Sequence[int]) -> Cumulants:
+    def whitener(self, order: Order) -> Array:
+        whole = (*order, *(k for k in range(self.count) if k not in order))
+        return np.asarray(self.whiteners[orders(self.count).index(whole), : len(order)])
+
+    @cached_property
+    def _noises(self) -> dict[Order, Cumulants]:
+        return {}
+
+    def noises(self, order: Order) -> Cumulants:
         """Those of these residuals. The regressions' error is carried along by the delta method."""
+        if order in self._noises:
+            return self._noises[order]
         white = self.mixed(self.whitener(order))
         slopes = np.eye(len(white.values))
         pulls = _shears(white.count) @ white.values
         slopes[:, : len(pulls)] -= pulls.T
         errors = white.covariance
         if white.raw and white.signals is not None:
-            errors = errors + _errors_if_independent(white.signals)
-        return replace(white, covariance=self.inflation * slopes @ errors @ slopes.T, raw=False)
+            errors = errors + _errors_if_independent(white.signals.scores())
+        errors = self.inflation * slopes @ errors @ slopes.T
+        return self._noises.setdefault(order, replace(white, covariance=errors, raw=False))
 
 
 def _errors_if_independent(signals: Array) -> Array:
@@ -85,12 +126,16 @@ def _errors_if_independent(signals: Array) -> Array:
     count, rows = signals.shape
     second, exponents = signals @ signals.T / rows, powers(count)
     scales = np.sqrt(second.diagonal())
-    z = signals / scales[:, None]
-    hermite = np.stack([z, z * z - 1, z * (z * z - 3)], axis=1)
-    hermite -= hermite.mean(axis=2, keepdims=True)
+    hermite = np.empty((count, 3, rows), np.float32)
+    z, square, cube = hermite.swapaxes(0, 1)
+    np.multiply(signals, 1 / scales[:, None], out=z, casting="same_kind")
+    np.multiply(z, z, out=square)
+    np.multiply(z, square - 3, out=cube)
+    means = (hermite @ np.full((rows, 1), 1 / rows, np.float32)).astype(float)
+    products = (hermite @ hermite.mT).astype(float) / rows - means * means.mT
     # Each signal's Hermite polynomials, in terms of polynomials that are orthogonal for it.
     shapes = np.tile(np.eye(5), (count, 1, 1))
-    shapes[:, 1:4, 1:4] = np.linalg.cholesky(hermite @ hermite.mT / rows + RIDGE * np.eye(3))
+    shapes[:, 1:4, 1:4] = np.linalg.cholesky(products + RIDGE * np.eye(3))
     shapes[:, 1:4, 1:4] /= np.sqrt(FACTORIALS[1:4])
     spread = shapes[np.arange(count), exponents[:, None], exponents].prod(axis=-1)
     own = exponents.max(axis=1) == np.maximum(exponents.sum(axis=1), 3)

@@ -14,13 +14,20 @@ from latentry.engine.data.dataset import Array
 from latentry.engine.model.graphs import Pair
 from latentry.engine.stats.estimator import Assessment
 from latentry.engine.stats.indices import fit_indices
-from latentry.engine.stats.redundancy import Redundancy, Spread, inverse_root, most_rank, redundancy
+from latentry.engine.stats.redundancy import (
+    Redundancy,
+    Spread,
+    inverse_root,
+    most_rank,
+    redundancy,
+    sandwich,
+)
 from latentry.engine.stats.sample import Sample
 from latentry.engine.stats.sensitivity import spread_of
 from latentry.engine.stats.solution import Indices, Layout, Solution
+from latentry.engine.stats.sparse import LARGE
 from latentry.fit import Fit
 
-LARGE = 200  # nodes, from where a second look at generic values is worth saving
 ROWS_A_PARAMETER = 3
 UNIDENTIFIED = 5.0  # a standard error above this says that the data cannot fix the estimate
 
@@ -83,7 +90,9 @@ class Estimates:
 
     @cached_property
     def _expected(self) -> tuple[Array, Array]:
-        return inverse_root(self.solution.own_information())
+        """A root of the inverse information, and the directions in which there is none."""
+        inverse, rank = inverse_root(self.solution.own_information())
+        return inverse[:, :rank], inverse[:, rank:]
 
     @cached_property
     def _root(self) -> Array:
@@ -93,8 +102,8 @@ class Estimates:
         return np.asarray(np.linalg.solve(np.linalg.cholesky(among), root.T).T, float)
 
     def _spread(self, noise: Array | None) -> Spread:
-        flat, rows = self._expected[1], self.sample.estimator.rows
-        return Spread.of(self.solution, self._root, flat, noise, rows)
+        root = self._root if noise is None else sandwich(self._root, noise)
+        return Spread(self.solution, root, self._expected[1], self.sample.estimator.rows)
 
     @cached_property
     def spread(self) -> Spread:
@@ -117,12 +126,12 @@ class Estimates:
 
     @cached_property
     def paths(self) -> dict[Pair, Estimated]:
-        return dict(zip(self.layout.model.dag, _with_errors(*self.spread.paths), strict=True))
+        return dict(zip(self.layout.model.dag, _with_errors(*self.spread.of_paths), strict=True))
 
     @cached_property
     def covariances(self) -> dict[Pair, Estimated]:
         """As correlations of what the parents leave, which do not exist without a residual."""
-        found = _with_errors(*self.spread.residual_correlations)
+        found = _with_errors(*self.spread.of_covariances)
         return {
             pair: (value, None if pair in self.held else error)
             for pair, (value, error) in zip(self.layout.model.covariances, found, strict=True)
@@ -144,10 +153,6 @@ class Estimates:
         predicted = np.einsum("ij,ij->i", across @ precision_of(among), across)
         return dict(zip(self.layout.model.latents, predicted.tolist(), strict=True))
 
-    def growth(self, nodes: Indices) -> Array:
-        """The slopes of the logarithms of some nodes' deviations."""
-        return self.spread.covariance_slopes(nodes, nodes) / (2 * self.variances[nodes, None])
-
     @cached_property
     def edge_correlations(self) -> dict[Pair, Estimated]:
         """Of each path's ends. For an only parent it is the path itself."""
@@ -161,10 +166,7 @@ class Estimates:
 
     def correlations_of(self, pairs: Sequence[Pair]) -> list[Estimated]:
         one, other = (self.places([pair[end] for pair in pairs]) for end in (0, 1))
-        values, scale = self.correlations[one, other], self.variances[one] * self.variances[other]
-        slopes = self.spread.covariance_slopes(one, other) / np.sqrt(scale)[:, None]
-        slopes -= values[:, None] * (self.growth(one) + self.growth(other))
-        return _with_errors(values, self.spread.whitened(slopes))
+        return _with_errors(*self.spread.correlations(one, other))
 
     @cached_property
     def residual_correlations(self) -> Array:

@@ -11,6 +11,7 @@ from latentry.engine.data.algebra import precision_of
 from latentry.engine.data.dataset import Array
 from latentry.engine.stats.likelihood import maximise
 from latentry.engine.stats.solution import Indices, Layout, Observation, Solution
+from latentry.engine.stats.sparse import solution_at
 
 _ROWS_AT_ONCE = 5000
 
@@ -51,7 +52,7 @@ class Estimator:
 
     def at(self, layout: Layout, values: Array) -> Solution:
         """A solution whose gradient is this estimator's."""
-        return Solution(layout, self.observation, values)
+        return solution_at(layout, self.observation, values)
 
     def refine(
         self, start: Solution, precision: float, iterations: int, floor: float

@@ -8,15 +8,16 @@ from functools import cached_property
 from math import comb
 
 import numpy as np
-from scipy.linalg import lapack
 
 from latentry.engine.data.dataset import Array
 from latentry.engine.model.model import Model
-from latentry.engine.stats.likelihood import ITERATIONS, SMALLEST_VARIANCE, maximise
-from latentry.engine.stats.solution import Layout, Observation, Solution
+from latentry.engine.stats.likelihood import ITERATIONS, maximise
+from latentry.engine.stats.redundancy import generic_rank
+from latentry.engine.stats.solution import SMALLEST_VARIANCE, Layout, Observation, Solution
+from latentry.engine.stats.sparse import SparseSolution
 from latentry.engine.stats.starts import NodeMoments
 
-_REDUNDANT = 1e-10  # of a parameter's information, left after that of the others
+_FAR = 0.2  # a discrepancy, within which the likelihood is close to quadratic
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,20 +49,8 @@ class Fitted:
         return comb(len(self.solution.observation.covariance) + 1, 2) - self.rank
 
     @cached_property
-    def predictable(self) -> Array:
-        """The covariance of the nodes' best predictions from the columns, under the model."""
-        size = len(self.nodes)
-        return self.solution.overlaps[size:, size:]
-
-    @cached_property
-    def surplus(self) -> Array:
-        """By how much that covariance is greater in the sample."""
-        imprints = self.solution.directions[:, len(self.nodes) :]
-        return imprints.T @ self.solution.misfit @ imprints
-
-    @cached_property
     def moments(self) -> NodeMoments:
-        return NodeMoments(self.nodes, self.solution.covariance + self.surplus)
+        return NodeMoments(self.nodes, self.solution.covariance + self.solution.surplus)
 
 
 def fit(
@@ -81,10 +70,22 @@ def fit(
     usable = previous and previous.solution.discrepancy < np.inf
     moments = previous.moments if previous and usable else NodeMoments(columns, covariance)
     start = moments.start(layout, Observation(covariance))
+    known = previous.solution.discrepancy if previous and usable else -np.inf
+    if isinstance(start, SparseSolution) and start.discrepancy > known + _FAR:
+        start = _approached(start)
     solution, converged = maximise(start, precision, iterations)
     if floor < SMALLEST_VARIANCE:
         solution, converged = maximise(solution, precision, iterations, floor)
     return Fitted(solution, converged)
+
+
+def _approached(start: Solution) -> Solution:
+    """EM steps, while they gain much. One bad spot of a large graph would hold up faster ones."""
+    while start.discrepancy < np.inf:
+        before, start = start, Fitted(start, False).moments.start(start.layout, start.observation)
+        if not start.discrepancy < before.discrepancy - _FAR:
+            return min(before, start, key=lambda solution: solution.discrepancy)
+    return start
 
 
 def at_own_values(model: Model) -> Solution:
@@ -99,27 +100,3 @@ def at_own_values(model: Model) -> Solution:
 def implied_covariance(model: Model) -> Array:
     """Of its measured variables, and then its latents."""
     return at_own_values(model).covariance
-
-
-def generic_solution(layout: Layout) -> Solution:
-    """At ordinary values, where only what holds for all values holds."""
-    rng, children = np.random.default_rng(0), layout.children
-    values = rng.uniform(0.5, 0.9, len(layout.rows))
-    values[layout.paths] *= (
-        rng.choice([-1, 1], len(children)) / np.bincount(children)[children] ** 0.5
-    )
-    ties = np.bincount(np.concatenate([layout.left, layout.right]), minlength=1).max()
-    values[layout.shared] /= 2 * max(ties, 1)
-    values[[k for k in layout.fixed if not layout.rows[k].value]] = 0
-    columns = layout.size - len(layout.model.latents)
-    return Solution(layout, Observation(np.eye(columns)), values)
-
-
-def generic_rank(layout: Layout) -> int:
-    """The rank of the information, which redundant parameters do not raise."""
-    solution = generic_solution(layout)
-    if solution.whitener is None:
-        return len(layout.rows) - len(layout.fixed)
-    information = solution.own_information()
-    scale = np.sqrt(np.maximum(information.diagonal(), _REDUNDANT))
-    return int(lapack.dpstrf(information / np.outer(scale, scale), tol=_REDUNDANT)[2])

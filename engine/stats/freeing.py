@@ -35,7 +35,7 @@ def likeliest_first(found: Estimates, candidates: Sequence[Statement]) -> list[S
     source = found.places([row[1] for row in candidates])
     source += layout.size * np.array([row[0] == "arrow" for row in candidates], bool)
     overlaps, own = solution.overlaps, solution.overlaps.diagonal()
-    slopes = (solution.pulls @ solution.directions)[target, source]
+    slopes = solution.scores()[target, source]
     scores = slopes**2 / (own[target] * own[source] + overlaps[target, source] ** 2 + 1e-300)
     return [candidates[k] for k in np.argsort(-scores, kind="stable")]
 
@@ -65,7 +65,8 @@ class Freeing:
         information = estimator.information(solution)
         curvature, at = information.curvature, [places[row] for row in candidates]
         old = np.delete(np.arange(len(values)), at)
-        root = inverse_root(curvature[np.ix_(old, old)])[0]
+        inverse, rank = inverse_root(curvature[np.ix_(old, old)])
+        root = inverse[:, :rank]
         adjusted = np.eye(len(values))[:, at]
         adjusted[old] = -root @ (root.T @ curvature[old][:, at])
         noise = curvature if information.noise is None else information.noise

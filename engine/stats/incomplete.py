@@ -12,6 +12,7 @@ from latentry.engine.data.dataset import Array
 from latentry.engine.stats.estimator import Assessment, Estimator, Information, weights_of
 from latentry.engine.stats.likelihood import maximise
 from latentry.engine.stats.solution import Indices, Layout, Observation, Solution
+from latentry.engine.stats.sparse import solution_at
 
 STEPS = 500
 _CELLS = 4_000_000
@@ -104,7 +105,7 @@ class FullInformation(Estimator):
         layout, deviance = start.layout, np.inf
         for _ in range(STEPS):
             expected = self._expected(layout, start.values)
-            start = Solution(layout, Observation(expected.covariance), start.values)
+            start = solution_at(layout, Observation(expected.covariance), start.values)
             start, converged = maximise(start, precision / 10, iterations, floor)
             gain, deviance, self._mean = (
                 deviance - expected.deviance,

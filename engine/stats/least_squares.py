@@ -7,7 +7,7 @@ covariance of all the correlations is never formed for many columns: rows' influ
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from math import ceil
 
@@ -111,11 +111,8 @@ class _Weighted(Solution):
         found: Array = self.slopes.after(self.residuals[None])[0]
         return found
 
-    def own_information(self) -> Array:
-        return self.slopes.gram()
-
-    def moved(self, step: Array, floor: float) -> Solution:
-        return replace(self, values=super().moved(step, floor).values)
+    def own_information(self, among: Indices | slice = slice(None)) -> Array:
+        return self.slopes.gram()[among][:, among]
 
 
 class LeastSquares(Estimator):
@@ -194,7 +191,8 @@ class LeastSquares(Estimator):
     def assess(self, solution: Solution, df: int, related: Indices) -> Assessment:
         here = self.at(solution.layout, solution.values)
         curvature = here.own_information()
-        root, noise = inverse_root(curvature)[0], np.zeros_like(curvature)
+        inverse, rank = inverse_root(curvature.copy())
+        root, noise = inverse[:, :rank], np.zeros_like(curvature)
         free = self.first == self.second
         free[self.entry[np.ix_(related, related)]] = True
         model, baseline = _Traces(), _Traces()

@@ -1,24 +1,24 @@
-"""Fisher scoring. A step that fails, for any reason, is only shortened."""
+"""Fisher scoring, or a quasi-Newton method for a large graph. A step that fails is shortened."""
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
+
 import numpy as np
+from numpy.typing import NDArray
 from scipy.linalg import lapack
 
 from latentry.engine.data.dataset import Array
-from latentry.engine.stats.solution import Solution
+from latentry.engine.stats.patches import Patchwork
+from latentry.engine.stats.sensitivity import damped_factor
+from latentry.engine.stats.solution import SMALLEST_VARIANCE, Solution
+from latentry.engine.stats.sparse import SparseSolution
 
 ITERATIONS = 60
-SMALLEST_VARIANCE = 1e-7
 SMALLEST_DAMPING = 1e-10  # never zero, because some parameters may be redundant
-
-
-def damped_factor(information: Array, damping: float) -> Array | None:
-    """A parameter with no information at all is held where it is."""
-    damped, own = information.copy(), information.diagonal()
-    damped.flat[:: len(damped) + 1] += np.where(own > 0, damping * own + 1e-14, 1e14)
-    factor, failed = lapack.dpotrf(damped.T, lower=True, overwrite_a=True)
-    return None if failed else factor
+PATCH_DAMPING = 1e-6  # the redundant directions turn while one patchwork is in use
+NEGLIGIBLE_NOISE = 0.05  # its share of what the data leave unknown about its node
+STEPS_A_SCORING, STEPS_A_PATCHWORK = 10, 10  # of the quasi-Newton method
 
 
 @np.errstate(all="ignore")
@@ -29,14 +29,31 @@ def maximise(
     floor: float = SMALLEST_VARIANCE,
 ) -> tuple[Solution, bool]:
     """Climb until a step gains less than `precision`, and say whether that was reached."""
-    best, damping, gain, own = start, 1e-6, np.inf, start.layout.own
-    if best.discrepancy == np.inf:
-        return best, False
-    factor, was_pinned = None, np.empty(0, dtype=np.intp)
+    if floor < 0 and isinstance(start, SparseSolution):  # which needs positive variances
+        start = Solution(start.layout, start.observation, start.values)
+    if start.discrepancy == np.inf:
+        return start, False
+    if isinstance(start, SparseSolution):
+        return _quasi_newton(start, precision / 4, iterations * STEPS_A_SCORING, floor)
+    return _scoring(start, precision, iterations, floor)
+
+
+def _free_gradient(solution: Solution, floor: float) -> tuple[Array, NDArray[np.bool_]]:
+    """Without the variances that press against the floor, and which those are."""
+    gradient, own = solution.gradient(), solution.layout.own
+    pinned = np.zeros(len(gradient), bool)
+    pinned[own] = (solution.variances <= floor) & (gradient[own] < 0)
+    gradient[pinned] = 0
+    return gradient, pinned
+
+
+def _scoring(
+    best: Solution, precision: float, iterations: int, floor: float
+) -> tuple[Solution, bool]:
+    damping, gain = 1e-6, np.inf
+    factor, was_pinned = None, np.empty(0, bool)
     for _ in range(iterations):
-        gradient = best.gradient()
-        pinned = own.start + np.flatnonzero((best.variances <= floor) & (gradient[own] < 0))
-        gradient[pinned] = 0
+        gradient, pinned = _free_gradient(best, floor)
         if not np.array_equal(pinned, was_pinned):
             factor, was_pinned = None, pinned
         information = None
@@ -62,6 +79,70 @@ def maximise(
         if damping > 1e-5 or abs(gain / expected - 1) > 0.1 or gain > earlier / 10:
             factor, damping = None, max(damping / 10, SMALLEST_DAMPING)
     return best, False
+
+
+def _quasi_newton(
+    best: Solution, precision: float, steps: int, floor: float
+) -> tuple[Solution, bool]:
+    """L-BFGS from the information of the patches, which is renewed now and then."""
+    gradient, pinned = _free_gradient(best, floor)
+    halves = np.where(np.arange(len(gradient)) < best.layout.own.start, 1, 0.5)
+    secants: list[tuple[Array, Array]] = []
+    age, own = STEPS_A_PATCHWORK, best.layout.own
+    for _ in range(steps):
+        if age >= STEPS_A_PATCHWORK:
+            solve = Patchwork(best).solver(pinned | _markers(best), PATCH_DAMPING)
+            secants, age = [], 0
+            resolution = best.overlaps.diagonal()[: best.layout.size].copy()
+        if solve(gradient) @ gradient < precision:
+            return best, True
+        step = _along_secants(solve, secants, gradient) * ~pinned
+        # One variance that overshot to zero would make the whole step fail, so it goes in stages.
+        weighty = best.variances * resolution > NEGLIGIBLE_NOISE
+        step[own] = np.maximum(step[own], -best.variances * np.where(weighty, 0.35, 1))
+        trials = (best.moved(step / 4**k, floor) for k in range(6))
+        if not (trial := next((t for t in trials if t.discrepancy < best.discrepancy), None)):
+            if not age:
+                return best, True
+            age = STEPS_A_PATCHWORK
+            continue
+        moved, before, was_pinned = (trial.values - best.values) * halves, gradient, pinned
+        best, (gradient, pinned) = trial, _free_gradient(trial, floor)
+        if moved @ (before - gradient) > 0:
+            secants.append((moved, before - gradient))
+        age += 1 if np.array_equal(pinned, was_pinned) else STEPS_A_PATCHWORK // 4
+    return best, False
+
+
+def _markers(solution: Solution) -> NDArray[np.bool_]:
+    """Each latent's most telling path. Unless one is held, the latent's scale would drift."""
+    layout, own = solution.layout, solution.overlaps.diagonal()
+    columns = len(solution.observation.covariance)
+    weights = solution.coefficients**2 * own[layout.children]
+    weakest_first = np.lexsort((weights.round(9), layout.children < columns))
+    best = np.full(layout.size, -1)
+    best[layout.parents[weakest_first]] = weakest_first
+    best[:columns] = -1
+    scaled = layout.fixed[solution.values[layout.fixed] != 0]
+    best[layout.second[scaled] % layout.size] = -1
+    return np.isin(np.arange(len(layout.rows)), best)
+
+
+def _along_secants(
+    solve: Callable[[Array], Array], secants: Sequence[tuple[Array, Array]], gradient: Array
+) -> Array:
+    """The step under the curvature that these steps, with their changes of gradient, have shown."""
+    shares = []
+    for moved, change in reversed(secants):
+        shares.append(moved @ gradient / (moved @ change))
+        gradient = gradient - shares[-1] * change
+    step = solve(gradient) / 2  # patches overlap, so their steps add up to too much
+    if secants:
+        moved, change = secants[-1]
+        step *= 2 * (moved @ change) / (change @ solve(change))
+    for (moved, change), share in zip(secants, reversed(shares), strict=True):
+        step += moved * (share - change @ step / (moved @ change))
+    return step
 
 
 def iterations_for(nodes: int) -> int:

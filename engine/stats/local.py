@@ -48,14 +48,14 @@ def refit(
     rim |= {v for pair in model.covariances if not region.issuperset(pair) for v in pair} & region
     border = [*columns, *sorted(rim.intersection(model.latents))]
     at = np.ix_(*[[fitted.index[node] for node in border]] * 2)
-    predictable = fitted.predictable[at]
+    predictable = fitted.solution.predictable[at]
     spread, axes = np.linalg.eigh(predictable)
     informative = spread > 1e-11 * spread[-1]
     whiten = (axes[:, informative] / np.sqrt(spread[informative])).T
     signal = whiten @ predictable
     slopes = slopes_on(fitted.solution.covariance[at], signal.T).T
     identity = np.eye(len(whiten))
-    sample = identity + whiten @ fitted.surplus[at] @ whiten.T
+    sample = identity + whiten @ fitted.solution.surplus[at] @ whiten.T
 
     latents = dict.fromkeys([*revised.latents, *border[len(columns) :]])
     layout = Layout(revised, (*columns, *latents))

@@ -8,20 +8,24 @@ from latentry.engine.data.dataset import Array
 
 
 def one_factor(correlation: Array) -> tuple[Array, Array]:
-    """Loadings and unique variances, from the least-squares solution of all triads."""
-    size = len(correlation)
+    """Loadings and unique variances, from the least-squares solution of all triads.
+
+    Any leading axes hold further matrices.
+    """
+    size = correlation.shape[-1]
     if size == 1:
         return np.full(1, 0.9), np.full(1, 0.19)
-    off = correlation - np.eye(size)
-    squares = (off**2).sum(axis=1)
+    unit = np.eye(size)
+    off = correlation - unit
+    squares = (off * off).sum(axis=-1)
     if size == 2:
         unique = 1 - np.sqrt(squares)
     else:
-        triads = ((off @ off) * off).sum(axis=1)
-        unique = 1 - triads / np.maximum(squares.sum() - 2 * squares, 1e-12)
+        triads = ((off @ off) * off).sum(axis=-1)
+        unique = 1 - triads / np.maximum(squares.sum(axis=-1, keepdims=True) - 2 * squares, 1e-12)
         # What the other signals leave unexplained bounds a unique variance from above.
-        unexplained = 1 / np.linalg.inv(correlation + 1e-10 * np.eye(size)).diagonal()
-        unique = np.clip(unique, 0.15 * unexplained, unexplained)
-    unique = np.clip(unique, 1e-9, 1 - 1e-9)
-    signs = np.where(correlation[squares.argmax()] < 0, -1.0, 1.0)
-    return signs * np.sqrt(1 - unique), unique
+        unexplained = 1 / np.linalg.inv(correlation + 1e-10 * unit).diagonal(0, -2, -1)
+        unique = np.minimum(np.maximum(unique, 0.15 * unexplained), unexplained)
+    unique = np.minimum(np.maximum(unique, 1e-9), 1 - 1e-9)
+    central = (unit[squares.argmax(axis=-1)][..., None] * correlation).sum(axis=-2)
+    return np.where(central < 0, -1, 1) * np.sqrt(1 - unique), unique

@@ -3,51 +3,96 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.linalg import lapack, qr
 
 from latentry.engine.data.dataset import Array
 from latentry.engine.model.graphs import Pair
-from latentry.engine.stats.fitting import generic_solution
-from latentry.engine.stats.sensitivity import Sensitivity
-from latentry.engine.stats.solution import Layout, Solution
+from latentry.engine.stats.sensitivity import Gradients, Sensitivity
+from latentry.engine.stats.solution import Indices, Layout, Observation, Solution, in_blocks
+from latentry.engine.stats.sparse import solution_at
 
 _REDUNDANT = 1e-10  # of a parameter's information, left after that of the others
 _MOVES = 1e-5  # a smaller slope along a redundant direction is rounding
 _ENDLESS = 1e4  # the deviation that stands for none at all
 
 
-def inverse_root(information: Array) -> tuple[Array, Array]:
-    """A root of a generalised inverse, and the directions in which there is no information."""
+def _pivoted(information: Array) -> tuple[Array, Indices, int, Array]:
+    """Its upper Cholesky factor in place, with the pivots, the rank and the scale taken out."""
     scale = np.sqrt(np.maximum(information.diagonal(), _REDUNDANT))
-    factor, pivots, rank, _ = lapack.dpstrf(information / np.outer(scale, scale), tol=_REDUNDANT)
-    whole = np.eye(len(scale))
-    whole[:rank] = np.triu(factor)[:rank]
-    inverse = lapack.dtrtri(whole)[0][np.argsort(pivots)] / scale[:, None]
-    flat = inverse[:, rank:]
-    return inverse[:, :rank], flat / np.abs(flat).max(axis=0)
+    information /= scale
+    information /= scale[:, None]
+    factor, pivots, rank, _ = lapack.dpstrf(information.T, tol=_REDUNDANT, overwrite_a=True)
+    return factor, pivots, rank, scale
+
+
+def generic_rank(layout: Layout) -> int:
+    """The rank of the information, which redundant parameters do not raise."""
+    solution = generic_solution(layout)
+    if solution.discrepancy == np.inf:
+        return len(layout.rows) - len(layout.fixed)
+    return _pivoted(solution.own_information())[2]
+
+
+def inverse_root(information: Array) -> tuple[Array, int]:
+    """A root of a generalised inverse, in as many columns as the rank, which comes second.
+
+    The other columns are the directions in which there is no information. It spoils its argument.
+    """
+    factor, pivots, rank, scale = _pivoted(information)
+    for k, column in enumerate(factor.T):
+        column[min(k + 1, rank) :] = 0
+        column[k] += k >= rank
+    inverse, back = lapack.dtrtri(factor, overwrite_c=True)[0], np.argsort(pivots)
+    for part in in_blocks(len(scale)):
+        inverse[:, part] = inverse[:, part][back] / scale[:, None]
+    inverse[:, rank:] /= np.abs(inverse[:, rank:]).max(axis=0, initial=0)
+    return inverse, rank
+
+
+def generic_solution(layout: Layout) -> Solution:
+    """At ordinary values, where only what holds for all values holds."""
+    rng, children = np.random.default_rng(0), layout.children
+    values = rng.uniform(0.5, 0.9, len(layout.rows))
+    values[layout.paths] *= (
+        rng.choice([-1, 1], len(children)) / np.bincount(children)[children] ** 0.5
+    )
+    ties = np.bincount(np.concatenate([layout.left, layout.right]), minlength=1).max()
+    values[layout.shared] /= 2 * max(ties, 1)
+    values[[k for k in layout.fixed if not layout.rows[k].value]] = 0
+    columns = layout.size - len(layout.model.latents)
+    return solution_at(layout, Observation(np.eye(columns)), values)
 
 
 class Spread(Sensitivity):
-    """Its gradients are multiplied by `root`, so that their squares sum to variances."""
+    """Its gradients are multiplied by `root`, so that their squares sum to variances.
 
-    def __init__(self, solution: Solution, root: Array) -> None:
-        self.solution, self._root = solution, root.copy()
-        self._root[solution.layout.fixed] = 0
+    What moves along `flat` has an endless error.
+    """
 
-    @classmethod
-    def of(
-        cls, solution: Solution, root: Array, flat: Array, noise: Array | None, rows: float
-    ) -> Spread:
-        """`root` is that of the inverse curvature. What moves along `flat` has an endless error."""
-        if noise is not None:
-            factor, pivots, rank, _ = lapack.dpstrf(root.T @ noise @ root)
-            root = root[:, pivots - 1] @ np.triu(factor)[:rank].T
-        return cls(solution, np.hstack([root / np.sqrt(rows), flat * _ENDLESS]))
+    def __init__(self, solution: Solution, root: Array, flat: Array, rows: float = 1.0) -> None:
+        super().__init__(solution, np.arange(len(solution.values)))
+        self._parts = (root, rows**-0.5), (flat, _ENDLESS)
 
     def whitened(self, by_parameter: Array) -> Array:
-        return np.asarray(by_parameter @ self._root)
+        free = by_parameter * ~self.solution.layout.is_fixed
+        return np.hstack([free @ part * scale for part, scale in self._parts])
+
+    @cached_property
+    def of_paths(self) -> Gradients:
+        return self.paths(np.arange(self.solution.layout.paths.stop))
+
+    @cached_property
+    def of_covariances(self) -> Gradients:
+        return self.residual_correlations(self.among[self.solution.layout.shared])
+
+
+def sandwich(root: Array, noise: Array) -> Array:
+    """From a root of the inverse curvature, that of the estimates' covariance."""
+    factor, pivots, rank, _ = lapack.dpstrf(root.T @ noise @ root)
+    return np.asarray(root[:, pivots - 1] @ np.triu(factor)[:rank].T)
 
 
 @dataclass(frozen=True)
@@ -69,12 +114,13 @@ def most_rank(layout: Layout) -> int:
 
 def redundancy(layout: Layout) -> Redundancy:
     solution, model = generic_solution(layout), layout.model
-    if solution.whitener is None:
+    if solution.discrepancy == np.inf:
         return Redundancy(len(layout.rows) - len(layout.fixed), (), frozenset(), ())
-    root, flat = inverse_root(solution.own_information())
-    spread, noisy = Spread(solution, flat), solution.variances > 0
-    shared = spread.residual_correlations[1] * (noisy[layout.left] & noisy[layout.right])[:, None]
-    slopes, links = np.vstack([spread.paths[1], shared]), [*model.dag, *model.covariances]
+    inverse, rank = inverse_root(solution.own_information())
+    flat, noisy = inverse[:, rank:], solution.variances > 0
+    spread = Spread(solution, flat, flat[:, :0])
+    shared = spread.of_covariances[1] * (noisy[layout.left] & noisy[layout.right])[:, None]
+    slopes, links = np.vstack([spread.of_paths[1], shared]), [*model.dag, *model.covariances]
     moving = np.flatnonzero(np.abs(slopes).max(axis=1, initial=0) > _MOVES)
     spare: list[Pair] = []
     if len(moving):
@@ -82,7 +128,7 @@ def redundancy(layout: Layout) -> Redundancy:
         spare = [links[moving[k]] for k in pivots[: (np.abs(triangle.diagonal()) > _MOVES).sum()]]
     flat[layout.fixed] = 0
     return Redundancy(
-        root.shape[1],
+        rank,
         tuple(np.flatnonzero(np.abs(flat).max(axis=1, initial=0) > _MOVES).tolist()),
         frozenset(links[k] for k in moving),
         tuple(spare),

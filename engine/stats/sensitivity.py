@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
 from scipy.linalg import blas, lapack
 
 from latentry.engine.data.dataset import Array
-from latentry.engine.stats.likelihood import SMALLEST_VARIANCE, damped_factor
-from latentry.engine.stats.solution import Indices, Solution
+from latentry.engine.stats.solution import Indices, Solution, in_blocks, picked
+
+Gradients = tuple[Array, Array]  # estimates, and rows whose squares sum to their variances
 
 
 def spread_of(whitened: Array) -> Array:
@@ -17,15 +19,35 @@ def spread_of(whitened: Array) -> Array:
     return spread
 
 
-class Sensitivity:
-    """What the information matrix says about functions of the parameters."""
+def damped_factor(information: Array, damping: float) -> Array | None:
+    """A parameter with no information at all is held where it is."""
+    damped, own = information.copy(), information.diagonal()
+    damped.flat[:: len(damped) + 1] += np.where(own > 0, damping * own + 1e-14, 1e14)
+    factor, failed = lapack.dpotrf(damped.T, lower=True, overwrite_a=True)
+    return None if failed else factor
 
-    def __init__(self, solution: Solution) -> None:
-        self.solution = solution
-        information = solution.own_information()
-        factors = (damped_factor(information, damping) for damping in (1e-11, 1e-8, 1e-4, 1))
-        factor = next((each for each in factors if each is not None), np.eye(len(information)))
-        self._root = lapack.dtrtri(factor, lower=True, overwrite_c=True)[0]
+
+def inverse_factor(information: Array, least_damping: float = 1e-11) -> Array:
+    """Lower triangular, and damped as little as it can be."""
+    dampings = (max(each, least_damping) for each in (0, 1e-8, 1e-4, 1))
+    factors = (damped_factor(information, damping) for damping in dampings)
+    factor = next((each for each in factors if each is not None), np.eye(len(information)))
+    return np.asarray(lapack.dtrtri(factor, lower=True, overwrite_c=True)[0])
+
+
+class Sensitivity:
+    """What the information says about the parameters at `among`, with the others held.
+
+    A link is asked for by its place in the layout, which must be among them.
+    """
+
+    def __init__(self, solution: Solution, among: Indices) -> None:
+        self.solution, self.among = solution, among
+        self._directions = solution.layout.first[among], solution.layout.second[among]
+
+    @cached_property
+    def _root(self) -> Array:
+        return inverse_factor(self.solution.own_information(self.among))
 
     def whitened(self, by_parameter: Array) -> Array:
         """Rows whose inner products are those under the inverse information."""
@@ -34,79 +56,74 @@ class Sensitivity:
         whitened: Array = blas.dtrmm(1.0, self._root, by_parameter.T, lower=True).T
         return whitened
 
-    @cached_property
-    def _imprints(self) -> Array:
-        return np.hstack([self.solution.effects, self.solution.covariance])
+    def covered(self, first: Indices, second: Indices) -> Array:
+        """For new parameters, given by their directions: the information that the present have."""
+        shared = self.solution.information((first, second), self._directions)
+        shared[:, self.solution.layout.is_fixed[self.among]] = 0
+        return self.whitened(shared)
+
+    def _imprints(self, nodes: Indices) -> tuple[Array, Array]:
+        """Each node's part in the first and in the second direction of each parameter."""
+        solution, (first, second) = self.solution, self._directions
+        paths = np.searchsorted(self.among, solution.layout.paths.stop)
+        own, shared = picked(solution.effects, nodes, first, second[paths:])
+        (parents,) = picked(solution.covariance, nodes, second[:paths] - solution.layout.size)
+        return own, np.hstack([parents, shared])
 
     def covariance_slopes(self, one: Indices, other: Indices) -> Array:
-        """The derivatives of the covariances of `one[k]` and `other[k]` by every parameter."""
-        first, second = self.solution.layout.first, self.solution.layout.second
-        a, b = self._imprints[one], self._imprints[other]
-        slopes: Array = a.take(first, 1) * b.take(second, 1) + a.take(second, 1) * b.take(first, 1)
-        return slopes
+        """The derivatives of the covariances of `one[k]` and `other[k]` by the parameters."""
+        a, b = self._imprints(one), self._imprints(other)
+        return np.asarray(a[0] * b[1] + a[1] * b[0])
 
-    def _standardised(self, arrows: Indices, value: Array, slopes: Array) -> tuple[Array, Array]:
-        """Slopes of children on parents in units of their deviations, with whitened gradients."""
-        parents, children = (
-            self.solution.layout.parents[arrows],
-            self.solution.layout.children[arrows],
-        )
-        variances = self.solution.covariance.diagonal()
-        growth = self.covariance_slopes(parents, parents) / variances[parents, None]
-        growth -= self.covariance_slopes(children, children) / variances[children, None]
-        scale = np.sqrt(np.abs(variances[parents] / variances[children]))
-        total = (slopes + value[:, None] * growth / 2) * scale[:, None]
-        return value * scale, self.whitened(total)
+    def growth(self, nodes: Indices) -> Array:
+        """Those of the logarithms of some nodes' deviations."""
+        first, second = self._imprints(nodes)
+        return np.asarray(first * second / self.solution.covariance[nodes, nodes, None])
 
-    @cached_property
-    def paths(self) -> tuple[Array, Array]:
-        """The standardised coefficients, and gradients whose squares sum to their variances."""
-        coefficients = self.solution.coefficients
-        slopes = np.eye(len(coefficients), len(self._root))
-        return self._standardised(np.arange(len(coefficients)), coefficients, slopes)
+    def _unit_slopes(self, places: Indices) -> Array:
+        return (places[:, None] == self.among).astype(float)
 
-    def correlations(self) -> tuple[Array, Array]:
-        """The same for the correlation along each arrow, which differs under two parents."""
-        solution, layout = self.solution, self.solution.layout
-        arrows = np.flatnonzero(np.bincount(layout.children)[layout.children] > 1)
+    def _whitened_in_blocks(self, count: int, slopes: Callable[[slice], Array]) -> Array:
+        return np.vstack([self.whitened(slopes(part)) for part in in_blocks(count)])
+
+    def scales(self, nodes: Indices) -> Array:
+        """The gradients of the logarithms of their deviations."""
+        return self._whitened_in_blocks(len(nodes), lambda part: self.growth(nodes[part]))
+
+    def paths(self, arrows: Indices) -> Gradients:
+        """The slopes of children on parents, in units of their deviations."""
+        layout, variances = self.solution.layout, self.solution.covariance.diagonal()
         parents, children = layout.parents[arrows], layout.children[arrows]
-        variances = solution.covariance[parents, parents]
-        regression = solution.covariance[parents, children] / variances
-        slopes = self.covariance_slopes(parents, children)
-        slopes -= regression[:, None] * self.covariance_slopes(parents, parents)
-        values, gradients = (part.copy() for part in self.paths)
-        if len(arrows):
-            slopes /= variances[:, None]
-            values[arrows], gradients[arrows] = self._standardised(arrows, regression, slopes)
-        return values, gradients
+        scale = np.sqrt(np.abs(variances[parents] / variances[children]))
+        values = self.solution.values[arrows] * scale
 
-    @cached_property
-    def residual_correlations(self) -> tuple[Array, Array]:
-        """The same for each covariance, as a correlation of the two noises."""
+        def slopes(part: slice) -> Array:
+            growth = self.growth(parents[part]) - self.growth(children[part])
+            return self._unit_slopes(arrows[part]) * scale[part, None] + values[part, None] * growth
+
+        return values, self._whitened_in_blocks(len(arrows), slopes)
+
+    def correlations(self, one: Indices, other: Indices) -> Gradients:
+        """Of the nodes `one[k]` and `other[k]`."""
+        covariance = self.solution.covariance
+        scale = np.sqrt(np.abs(covariance[one, one] * covariance[other, other]))
+        values = covariance[one, other] / scale
+
+        def slopes(part: slice) -> Array:
+            growth = self.growth(one[part]) + self.growth(other[part])
+            moved = self.covariance_slopes(one[part], other[part]) / scale[part, None]
+            return moved - values[part, None] * growth
+
+        return values, self._whitened_in_blocks(len(one), slopes)
+
+    def residual_correlations(self, covariances: Indices) -> Gradients:
+        """Each as a correlation of the two noises."""
         solution, layout = self.solution, self.solution.layout
+        ends = layout.first[covariances], layout.second[covariances]
         variances = np.maximum(solution.variances, 1e-30)
-        scale = np.sqrt(variances[layout.left] * variances[layout.right])
-        values, each = solution.values[layout.shared] / scale, np.arange(len(scale))
-        slopes = np.zeros((len(scale), len(self._root)))
-        slopes[each, layout.shared.start + each] = 1 / scale
-        for end in (layout.left, layout.right):
-            slopes[each, layout.own.start + end] = -values / variances[end]
+        scale = np.sqrt(variances[ends[0]] * variances[ends[1]])
+        values = solution.values[covariances] / scale
+        slopes = self._unit_slopes(covariances) / scale[:, None]
+        for end in ends:
+            slopes -= self._unit_slopes(layout.own.start + end) * (values / variances[end])[:, None]
         return values, self.whitened(slopes)
-
-
-def improprieties(solution: Solution, spread: float | None) -> int:
-    """How many estimates are out of bounds, or have run away.
-
-    A standardised path above 1 counts if its variance for one row exceeds `spread`. With no such
-    allowance, all of them count, and so does a variance of zero.
-    """
-    layout, variances, own = solution.layout, solution.covariance.diagonal(), solution.variances
-    count = (solution.values[layout.shared] ** 2 > own[layout.left] * own[layout.right]).sum()
-    large = (
-        solution.coefficients**2 * variances[layout.parents] > variances[layout.children] * 1.001
-    )
-    if spread is None:
-        count += large.sum() + (own <= SMALLEST_VARIANCE).sum()
-    elif large.any() and solution.whitener is not None:
-        count += (spread_of(Sensitivity(solution).paths[1][large]) > spread).sum()
-    return int(count)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -14,6 +14,21 @@ from latentry.engine.data.dataset import Array
 from latentry.engine.model.model import FREE, Model
 
 Indices = NDArray[np.intp]
+SMALLEST_VARIANCE = 1e-7
+_ROWS_A_BLOCK = 256
+
+
+def in_blocks(rows: int) -> list[slice]:
+    """A large matrix is worked through in parts, so that its intermediate results stay small."""
+    return [slice(start, start + _ROWS_A_BLOCK) for start in range(0, rows or 1, _ROWS_A_BLOCK)]
+
+
+def picked(matrix: Array, rows: Indices, *columns: Indices) -> list[Array]:
+    """The same rows, at each set of columns."""
+    if 8 * len(columns[0]) < matrix.shape[1]:
+        return [matrix[rows[:, None], each] for each in columns]
+    whole = matrix[rows]
+    return [whole.take(each, 1) for each in columns]
 
 
 @dataclass(frozen=True)
@@ -60,7 +75,8 @@ class Layout:
             *(model.parameters["covariance", a, b] for a, b in model.covariances),
             *(model.parameters.get(("variance", v, v), FREE) for v in nodes),
         ]
-        self.fixed = np.array([k for k, row in enumerate(self.rows) if row.fixed], np.intp)
+        self.is_fixed = np.array([row.fixed for row in self.rows], bool)
+        self.fixed = np.flatnonzero(self.is_fixed)
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,30 +159,34 @@ class Solution:
     def overlaps(self) -> Array:
         return self.directions.T @ self.directions
 
+    @property
+    def predictable(self) -> Array:
+        """The covariance of the nodes' best predictions from the columns, under the model."""
+        return self.overlaps[self.layout.size :, self.layout.size :]
+
+    @cached_property
+    def surplus(self) -> Array:
+        """By how much that covariance is greater in the sample."""
+        imprints = self.directions[:, self.layout.size :]
+        return imprints.T @ self.misfit @ imprints
+
+    def scores(self) -> Array:
+        """The gradient of any parameter, present or not, by its first and its second direction."""
+        return self.pulls @ self.directions
+
     def information(self, one: tuple[Indices, Indices], other: tuple[Indices, Indices]) -> Array:
         """Between two sets of parameters, each given by its two directions. It is for one row."""
-        first, second = self.overlaps[one[0]], self.overlaps[one[1]]
-        product: Array = first.take(other[0], 1) * second.take(other[1], 1)
-        product += first.take(other[1], 1) * second.take(other[0], 1)
+        product = np.empty((len(one[0]), len(other[0])))
+        for part in in_blocks(len(product)):
+            first, second = (picked(self.overlaps, rows[part], *other) for rows in one)
+            product[part] = first[0] * second[1] + first[1] * second[0]
         return product
 
-    def shared_information(self, first: Indices, second: Indices) -> Array:
-        """That of some directions with every parameter. The variances' part needs no gathering."""
-        layout, links = self.layout, slice(self.layout.own.start)
-        with_links = self.information((first, second), (layout.first[links], layout.second[links]))
-        with_own = 2 * self.overlaps[first, : layout.size] * self.overlaps[second, : layout.size]
-        whole = np.hstack([with_links, with_own])
-        whole[:, layout.fixed] = 0
-        return whole
-
-    def own_information(self) -> Array:
+    def own_information(self, among: Indices | slice = slice(None)) -> Array:
         """Here and in the gradient, a variance is counted in halves. Fixed rows are zero."""
-        layout, links = self.layout, self.layout.own.start
-        whole = np.empty((len(self.values),) * 2)
-        whole[:links] = self.shared_information(layout.first[:links], layout.second[:links])
-        whole[links:, :links] = whole[:links, links:].T
-        whole[links:, links:] = 2 * self.overlaps[: layout.size, : layout.size] ** 2
-        whole[layout.fixed] = whole[:, layout.fixed] = 0
+        directions = self.layout.first[among], self.layout.second[among]
+        whole, fixed = self.information(directions, directions), self.layout.is_fixed[among]
+        whole[fixed] = whole[:, fixed] = 0
         return whole
 
     @cached_property
@@ -185,4 +205,4 @@ class Solution:
         values, own = self.values + step, self.layout.own
         values[own] = np.maximum(values[own] + step[own], floor)
         values[self.layout.fixed] = self.values[self.layout.fixed]
-        return Solution(self.layout, self.observation, values)
+        return replace(self, values=values)

@@ -13,9 +13,10 @@ from latentry.engine.model.model import Model, Parameter, Statement
 from latentry.engine.stats.estimates import Estimates
 from latentry.engine.stats.fitting import Fitted, fit
 from latentry.engine.stats.freeing import rows_of
-from latentry.engine.stats.likelihood import SMALLEST_VARIANCE, iterations_for
+from latentry.engine.stats.likelihood import iterations_for
 from latentry.engine.stats.sample import Sample
-from latentry.engine.stats.solution import Layout, Solution
+from latentry.engine.stats.solution import SMALLEST_VARIANCE, Layout, Solution
+from latentry.engine.stats.sparse import solution_at
 
 ROUGHLY, PRECISION = 1e-3, 1e-11  # of a chi-square, to start from and in the end
 SHRINKING = (1.0, 0.5, 0.25, 0.0)  # of its starting value, for a covariance that runs away
@@ -66,7 +67,7 @@ def _oriented(solution: Solution) -> Solution:
         strengths = values[voters] * deviations[one[voters]] / deviations[other[voters]]
         if (strengths * (hints[voters] if hints[voters].any() else 1)).sum() < 0:
             values[np.flatnonzero(own)] *= -1
-    return Solution(layout, solution.observation, values)
+    return replace(solution, values=values)
 
 
 def _holding(solution: Solution, held: dict[int, float]) -> Solution:
@@ -76,7 +77,7 @@ def _holding(solution: Solution, held: dict[int, float]) -> Solution:
     fixed = {rows[k]: Parameter(value, fixed=True) for k, value in held.items()}
     model = replace(layout.model, parameters={**layout.model.parameters, **fixed})
     values[list(held)] = list(held.values())
-    return Solution(Layout(model, layout.nodes), solution.observation, values)
+    return solution_at(Layout(model, layout.nodes), solution.observation, values)
 
 
 def _impossible_covariances(solution: Solution) -> list[int]:

@@ -16,8 +16,8 @@ import numpy as np
 
 from latentry.engine.data.dataset import Array
 from latentry.engine.stats.branches import row_terms
-from latentry.engine.stats.cumulants import Cumulants, entries, powers
-from latentry.engine.stats.stories import Order, bends, costs, own_noises, shared_scale, source
+from latentry.engine.stats.cumulants import Cumulants, Order, entries, powers
+from latentry.engine.stats.stories import bends, costs, own_noises, shared_scale, source
 
 Sources = Callable[[Cumulants], Array]  # how each noise of a story enters each variable
 STEP = 1e-6
@@ -45,7 +45,7 @@ def with_all_errors(cumulants: Cumulants, latents: Collection[int], blur: float)
     """
     errors = cumulants.covariance
     if cumulants.raw and cumulants.signals is not None:
-        errors = errors + np.cov(row_terms(cumulants.signals, entries(3))) / cumulants.rows
+        errors = errors + np.cov(row_terms(cumulants.signals.scores(), entries(3))) / cumulants.rows
     own = np.array([len(set(entry)) == 1 and entry[0] in latents for entry in entries(3)])
     slack = own * blur * np.where(HIGHER, 2, 1) * cumulants.values
     return replace(cumulants, covariance=cumulants.inflation * errors + np.diag(slack**2))

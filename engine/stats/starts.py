@@ -9,9 +9,9 @@ import numpy as np
 from scipy.linalg import lapack
 
 from latentry.engine.data.dataset import Array
-from latentry.engine.stats.likelihood import SMALLEST_VARIANCE
 from latentry.engine.stats.one_factor import one_factor
-from latentry.engine.stats.solution import Layout, Observation, Solution
+from latentry.engine.stats.solution import SMALLEST_VARIANCE, Layout, Observation, Solution
+from latentry.engine.stats.sparse import solution_at
 
 
 def slopes_on(moments: Array, cross: Array) -> Array:
@@ -38,7 +38,7 @@ class NodeMoments:
         _meet_fixed_values(layout, moments)
         values = _regressed(layout, moments)
         for _ in range(8):
-            if (start := Solution(layout, observation, values)).discrepancy < np.inf:
+            if (start := solution_at(layout, observation, values)).discrepancy < np.inf:
                 break
             free = np.ones(len(values))
             free[layout.shared], free[layout.own] = 0.25, 2
@@ -61,8 +61,9 @@ class NodeMoments:
             node = min(ready, key=lambda v: len(model.neighbours[v] - known))
             waiting.remove(node)
             if near := sorted(model.neighbours[node] & known):
-                parts = np.eye(layout.size)[[index[v] for v in near]]
+                parts = np.zeros((len(near), layout.size))
                 for part, other in zip(parts, near, strict=True):
+                    part[index[other]] = 1
                     if rivals := [index[v] for v in sorted(model.parents[other] & known)]:
                         part[rivals] -= slopes_on(
                             moments[np.ix_(rivals, rivals)], moments[rivals, index[other]]
@@ -73,13 +74,15 @@ class NodeMoments:
 
 
 def _set_common_factor(moments: Array, place: int, parts: Array) -> None:
-    among = parts @ moments @ parts.T
+    used = np.flatnonzero(parts.any(axis=0))
+    images = parts[:, used] @ moments[used]
+    among = images[:, used] @ parts[:, used].T
     scale = np.sqrt(np.maximum(among.diagonal(), 1e-12))
     correlation = among / np.outer(scale, scale)
     np.fill_diagonal(correlation, 1)
     loadings, unique = one_factor(correlation)
     weights = loadings / unique / (1 + (loadings**2 / unique).sum())
-    row = weights / scale @ parts @ moments
+    row = weights / scale @ images
     row[place] = weights @ correlation @ weights + 1 - weights @ loadings
     moments[place] = moments[:, place] = row
 
@@ -131,9 +134,12 @@ def _regressed(layout: Layout, moments: Array) -> Array:
     variances = np.maximum(moments.diagonal() - explained, SMALLEST_VARIANCE)
     shared = np.empty(0)
     if len(layout.left):
-        residuals = np.eye(layout.size)
-        residuals[children, parents] = -coefficients
-        shared = np.einsum("ij,ij->i", residuals[layout.left] @ moments, residuals[layout.right])
+        used = np.union1d(layout.inner, [layout.left, layout.right])
+        into = np.isin(children, used)
+        residuals = np.eye(len(used))
+        residuals[*np.searchsorted(used, [children[into], parents[into]])] = -coefficients[into]
+        left, right = residuals[np.searchsorted(used, [layout.left, layout.right])]
+        shared = np.einsum("ij,ij->i", left @ moments[np.ix_(used, used)], right)
     values = np.concatenate([coefficients, shared, variances])
     values[layout.fixed] = [layout.rows[k].value for k in layout.fixed]
     return values

@@ -10,12 +10,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import eigh
+from scipy.sparse.linalg import eigsh
 from scipy.special import chdtri
 
 from latentry.engine.data.dataset import Array
 from latentry.engine.stats.fitting import Fitted
-from latentry.engine.stats.sensitivity import Sensitivity, spread_of
+from latentry.engine.stats.patches import Patchwork
+from latentry.engine.stats.sensitivity import spread_of
 from latentry.engine.stats.solution import Indices
+from latentry.engine.stats.sparse import LARGE
 
 _MOST_SIBLINGS = 40  # pairs of one latent's children that are examined
 
@@ -41,23 +44,23 @@ class Strain:
     def __init__(self, fitted: Fitted) -> None:
         self._fitted, self._solution = fitted, fitted.solution
         self._layout, self._model = fitted.solution.layout, fitted.model
-        self._sensitivity = Sensitivity(fitted.solution)
+        self._patches = Patchwork(fitted.solution)
         self._size, self._nodes = len(fitted.nodes), fitted.nodes
         self._columns = self._size - len(self._model.latents)
-        self._slopes = fitted.solution.pulls @ fitted.solution.directions
+        self._slopes = fitted.solution.scores()
 
     def _scores(self, first: Indices, second: Indices) -> tuple[Array, Array, Array]:
         """For new parameters: the step, the information left, and the part already covered."""
         overlaps = self._solution.overlaps
         whole = overlaps[first, first] * overlaps[second, second] + overlaps[first, second] ** 2
-        covered = self._sensitivity.whitened(self._solution.shared_information(first, second))
+        covered = self._patches.covered(first, second, first)
         left = whole - spread_of(covered)
         left = np.where(left > 1e-9 * whole, left, np.inf)  # a redundant one gains nothing
         return self._slopes[first, second] / left, np.minimum(left, 1e300), covered
 
     @cached_property
-    def _joined(self) -> Array:
-        joined, layout = np.eye(self._size), self._layout
+    def _joined(self) -> NDArray[np.bool_]:
+        joined, layout = np.eye(self._size, dtype=bool), self._layout
         joined[layout.parents, layout.children] = joined[layout.children, layout.parents] = 1
         return joined
 
@@ -73,15 +76,15 @@ class Strain:
         shared = overlaps[np.ix_(size + layout.parents, size + at)]
         news[layout.children] -= shared**2 / (own[size + layout.parents, None] + 1e-30)
         rough = self._slopes[:, size + at] ** 2 / (own[:size, None] * np.maximum(news, 0) + 1e-12)
-        rough[(self._joined[:, at] > 0) | (self._solution.effects[at].T != 0)] = 0
+        rough[self._joined[:, at] | (self._solution.effects[at].T != 0)] = 0
         chosen = _leading(rough, shortlist)
         chosen &= (rough > 4 * least) | (rough == rough.max(axis=1, keepdims=True, initial=0))
         # The likeliest edges to be missing close a triangle, so those are always on it.
-        adjacent = self._joined[np.ix_(at, at)]
+        adjacent = self._joined[np.ix_(at, at)].astype(float)
         chosen[at] |= adjacent @ adjacent > 0
         target, place = np.nonzero(chosen & (rough > least / 3))
         step, left, covered = self._scores(target, size + at[place])
-        paths, gradients = self._sensitivity.paths
+        paths, gradients = self._patches.paths
         for k in np.flatnonzero(step**2 * left > least):
             present = np.flatnonzero(layout.children == target[k])
             shift = gradients[present] @ covered[k]
@@ -107,7 +110,7 @@ class Strain:
 
     def missing_covariances(self, least: float, shortlist: int) -> Iterator[tuple[str, str, float]]:
         columns = slice(self._columns)
-        rough = (self._leftovers**2 * (1 - self._joined))[columns, columns]
+        rough = self._leftovers[columns, columns] ** 2 * ~self._joined[columns, columns]
         chosen = _leading(rough, shortlist) & (rough > least / 20)
         first, second = np.nonzero(np.triu(chosen | chosen.T))
         step, left, _ = self._scores(first, second)
@@ -125,9 +128,13 @@ class Strain:
             among, nodes = self._leftovers[part, part], self._nodes[part]
             if len(nodes) < 4 or (among**2).sum() < 4 * least:
                 continue
-            (size,), pattern = eigh(among, subset_by_index=[len(nodes) - 1] * 2)
+            (size,), pattern = (
+                eigsh(among, 1, which="LA", v0=np.abs(among).sum(axis=0), tol=1e-6)
+                if len(nodes) > LARGE
+                else eigh(among, subset_by_index=[len(nodes) - 1] * 2)
+            )
             pattern = pattern[:, 0] / np.abs(pattern).max()
-            gain = size**2 - 4 * len(nodes) / rows  # less the edge of the spectrum of pure noise
+            gain = 2 * (size - np.log1p(size)) - 4 * len(nodes) / rows  # less that of pure noise
             for side in (np.abs(pattern), pattern, -pattern):
                 members = [nodes[k] for k in np.flatnonzero(side > 0.25)]
                 if len(members) > 3 and gain > least * len(members):
@@ -152,7 +159,11 @@ class Strain:
                 families.append((parent, first[keep], second[keep], weights[keep]))
         if not families:
             return
-        explained = self._scores(*(np.concatenate([f[k] for f in families]) for k in (1, 2)))[2]
+        ends = (np.concatenate([family[k] for family in families]) for k in (1, 2))
+        near = np.repeat(
+            [family[0] for family in families], [len(family[1]) for family in families]
+        )
+        explained = self._patches.covered(next(ends), next(ends), near)
         for parent, first, second, weights in families:
             covered, explained = explained[: len(first)], explained[len(first) :]
             whole = solution.information((first, second), (first, second))
@@ -166,13 +177,13 @@ class Strain:
     @cached_property
     def slack(self) -> list[Slack]:
         """Of each path, and then of each covariance."""
-        paths, gradients = self._sensitivity.paths
+        paths, gradients = self._patches.paths
         absent = paths**2 / spread_of(gradients)
-        correlations, gradients = self._sensitivity.correlations()
+        correlations, gradients = self._patches.correlations()
         perfect = (1 - np.abs(correlations)) ** 2 / spread_of(gradients)
         figures = np.column_stack([absent, perfect, correlations]).tolist()
         found = [Slack(*pair, *own) for pair, own in zip(self._model.dag, figures, strict=True)]
-        shared, gradients = self._sensitivity.residual_correlations
+        shared, gradients = self._patches.residual_correlations()
         absent = shared**2 / spread_of(gradients)
         pairs = zip(self._model.covariances, absent.tolist(), strict=True)
         return found + [Slack(*pair, own) for pair, own in pairs]
