@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import Future
+from contextlib import contextmanager
 from datetime import date, time
+from functools import partial
 from typing import Any
 
 from latentry.errors import InputError, QueryError
@@ -40,17 +43,36 @@ class Store(ABC):
         self, cypher: str, parameters: Parameters | None = None, *, timeout: float = DEFAULT_TIMEOUT
     ) -> list[Row]:
         """Runs a read-only query that returns only plain values, lists and maps."""
+        with self.matching([(cypher, parameters or {})], timeout) as (rows,):
+            return rows()
+
+    @contextmanager
+    def matching(
+        self, queries: Sequence[Statement], timeout: float, after: Sequence[Statement] = ()
+    ) -> Iterator[list[Callable[[], list[Row]]]]:
+        """Writes `after`, and starts the queries. Each function waits for the rows of one, so they
+        are to be called in order. The database goes on while the caller reads."""
         if not timeout > 0:
             raise InputError(f"the time limit must be above 0 seconds, not {timeout:g}")
-        checked, limit = check_read_only(cypher), min(timeout, _LONGEST_TIMEOUT)
+        limit = min(timeout, _LONGEST_TIMEOUT)
+        jobs = [partial(self._read, check_read_only(q), bound, limit) for q, bound in queries]
+        writing = [self._worker.submit(partial(self._write, after))] if after else []
+        futures = [self._worker.submit(job) for job in jobs]
+
+        def rows_of(future: Future[list[Row]]) -> list[Row]:
+            try:
+                return future.result(limit + _GRACE)
+            except TimeoutError:
+                passed = f"the query passed its time limit of {timeout:g} s"
+                raise QueryError(f"{passed}: narrow it, or raise the timeout") from None
+
         try:
-            return self._worker.call(
-                lambda: self._read(checked, parameters or {}, limit), limit + _GRACE
-            )
-        except TimeoutError:
-            raise QueryError(
-                f"the query passed its time limit of {timeout:g} s: narrow it, or raise the timeout"
-            ) from None
+            for future in writing:
+                future.result()
+            yield [partial(rows_of, future) for future in futures]
+        finally:
+            for future in futures:
+                future.cancel()
 
     def validate(self, cypher: str) -> None:
         """Raises QueryError if the query is refused or invalid, without running it."""

@@ -47,24 +47,24 @@ _PATH = re.compile(rf"\({_ID}\)(<?-\[{_ID}\]->?\({_ID}\))*")
 _JAVA_NOISE = re.compile(r"^.*?(Exception|Error): | \(caused by .*")
 _PARAMETER = re.compile(r"\$(\w+)")
 
-_blank: list[tuple[str, Any]] = []  # the folders and databases of throwaways that were closed
+_blank: list[tuple[str, Any, float]] = []  # each closed throwaway: folder, database, time limit
 
 
 def open_throwaway() -> Store:
     with _failing_as("cannot make a temporary store"):
         start_runtime()
         try:
-            folder, database = _blank.pop()
+            folder, database, timeout = _blank.pop()
         except IndexError:
             folder = mkdtemp(prefix="latentry-")
             atexit.register(_remove, folder, os.getpid())
-            database = _create(Path(folder, "graph"))
-        return _Throwaway(folder, database, ExitStack())
+            database, timeout = _create(Path(folder, "graph")), 0.0
+        return _Throwaway(folder, database, ExitStack(), timeout=timeout)
 
 
 def _remove(folder: str, owner: int) -> None:
     if os.getpid() == owner:
-        for database in (database for at, database in _blank if at == folder):
+        for database in (database for at, database, _ in _blank if at == folder):
             database.drop()
         shutil.rmtree(folder, ignore_errors=True)
 
@@ -81,13 +81,18 @@ def open_folder(folder: Path, create: bool) -> Store:
 
 class EmbeddedStore(Store):
     def __init__(
-        self, name: str, database: Any, held: ExitStack, folder: Path | None = None
+        self,
+        name: str,
+        database: Any,
+        held: ExitStack,
+        folder: Path | None = None,
+        timeout: float = 0.0,
     ) -> None:
         super().__init__(name)
         self._database = database
         self._held = held
         self._folder = folder
-        self._timeout = 0.0
+        self._timeout = timeout
 
     def raise_format(self) -> None:
         if self._folder:
@@ -127,7 +132,7 @@ class EmbeddedStore(Store):
         return transaction
 
     def _limit(self, timeout: float | None) -> None:
-        """The limit is a setting on disk, so our own statements keep any that is long enough."""
+        """Setting it drops the parsed queries, so our statements keep any that is long enough."""
         if timeout is None:
             timeout = max(self._timeout, DEFAULT_TIMEOUT)
         if timeout != self._timeout:
@@ -172,7 +177,7 @@ class _Throwaway(EmbeddedStore):
         with _failing_as("cannot close a temporary store"):
             if self._database.is_transaction_active():
                 self._database.rollback()
-        _blank.append((self.name, self._database))
+        _blank.append((self.name, self._database, self._timeout))
 
 
 def _create(folder: Path) -> Any:
@@ -187,7 +192,9 @@ def _create(folder: Path) -> Any:
         ]
         # An index also serves any prefix of its keys.
         if not any(other == label and more[:-1] == keys for other, more in INDEXES):
-            script.append(f"CREATE INDEX ON {label} (`{'`, `'.join(keys)}`) NOTUNIQUE")
+            # Of two that start with the run, the planner always takes the same, and scans the run.
+            order = (*keys[1:], keys[0]) if "kind" in keys else keys
+            script.append(f"CREATE INDEX ON {label} (`{'`, `'.join(order)}`) NOTUNIQUE")
     with database.transaction():
         database.command("sqlscript", ";".join(dict.fromkeys(script)))
     return database

@@ -67,9 +67,12 @@ def begin_run(store: Store, run: Run) -> None:
     store.write(("CREATE (n:Run) SET n = $row", {"row": run_properties(run, finished=False)}))
 
 
+def statements_of(run_id: str, step: Step) -> list[Statement]:
+    return [_each(run_id, cypher, rows) for cypher, rows in changes(run_id, step) if rows]
+
+
 def write_step(store: Store, run_id: str, step: Step) -> None:
-    statements = [_each(run_id, cypher, rows) for cypher, rows in changes(run_id, step) if rows]
-    if statements:
+    if statements := statements_of(run_id, step):
         store.write(*statements)
 
 

@@ -15,6 +15,7 @@ import arcadedb
 _LOG_FOLDER = "ARCADEDB_LOG_DIR"
 _OPTIONS = "ARCADEDB_NATIVE_ISOLATE_ARGS"
 _LARGEST_RESERVATION = 32 << 30
+_YOUNG_HEAP = "-Xmn128m"  # left to itself, it spends a fifth of a small run collecting garbage
 _M_ARENA_MAX = -8
 _STARTING = Lock()
 
@@ -38,12 +39,12 @@ def _start() -> None:
     with suppress(ImportError, AttributeError):
         _detach_threads_with_care()
     os.environ.setdefault("ARCADEDB_LOG_CONSOLE", "0")
-    _fit_address_space()
+    os.environ.setdefault(_OPTIONS, _fitted_address_space() or _YOUNG_HEAP)
     if _LOG_FOLDER not in os.environ:
         _start_without_a_log()
 
 
-def _fit_address_space() -> None:
+def _fitted_address_space() -> str | None:
     """The runtime reserves 32 GB of addresses, and so would not start under `ulimit -v`."""
     if sys.platform == "linux":
         import resource
@@ -53,7 +54,8 @@ def _fit_address_space() -> None:
             ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)  # or each thread reserves 64 MB more
             used = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
             share = min((limit - used) // 3, _LARGEST_RESERVATION)
-            os.environ.setdefault(_OPTIONS, f"-XX:ReservedAddressSpaceSize={share >> 20}m")
+            return f"-XX:ReservedAddressSpaceSize={share >> 20}m"
+    return None
 
 
 def _start_without_a_log() -> None:

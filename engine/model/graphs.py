@@ -59,8 +59,10 @@ def blocks_at(neighbours: Neighbours) -> dict[str, list[frozenset[str]]]:
 
     blocks = defaultdict(list)
     graph = nx.Graph()
-    graph.add_edges_from((a, b) for a, others in neighbours.items() for b in others if a < b)
-    for block in sorted(map(frozenset, nx.biconnected_components(graph)), key=sorted):
+    edges = {(a, b) for a, others in neighbours.items() for b in others if a < b}
+    twigs = {(a, b) for a, b in edges if len(neighbours[a]) == 1 or len(neighbours[b]) == 1}
+    graph.add_edges_from(edges - twigs)  # most are twigs, each of which is a block
+    for block in sorted(map(frozenset, [*twigs, *nx.biconnected_components(graph)]), key=sorted):
         for node in block:
             blocks[node].append(block)
     return blocks

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 from functools import cached_property
+from itertools import chain, zip_longest
 
 import numpy as np
 
@@ -43,7 +44,7 @@ class ActiveSet:
         self.closeness = np.abs(self.correlation) * off
         self.partial = np.abs(self.precision) / np.outer(scale, scale) * off
         self.level = evidence.at("cluster", Model(), latents=False, active=len(self.ids)).level
-        self.noticeable = np.sqrt(critical(evidence.strict_level) / evidence.weight)
+        self.noticeable = (critical(evidence.strict_level) / evidence.weight) ** 0.5
 
     @cached_property
     def pair_discrepancies(self) -> Array:
@@ -68,10 +69,21 @@ class ActiveSet:
     def _pulls(self, members: Collection[str], at_least: int) -> dict[int, list[float]]:
         """Some near variables, each with its closeness to every member."""
         inside = sorted(self.index[v] for v in members)
-        rows = [[k for k in self.nearest[member] if k not in inside] for member in inside]
-        turns = (row[k] for k in range(self._most) for row in rows if k < len(row))
-        found = list(dict.fromkeys(turns))[: self._most]
-        pulls = dict(zip(found, self.closeness[inside].T[found].tolist(), strict=True))
+        rows = [
+            [k for k in self.nearest[m][: self._most + len(inside)] if k not in inside]
+            for m in inside
+        ]
+        turns = dict.fromkeys(
+            chain.from_iterable(zip_longest(*(row[: self._most] for row in rows)))
+        )
+        found = [k for k in turns if k is not None][: self._most]
+        pulls = dict(
+            zip(
+                found,
+                self.closeness[np.array(found, np.intp)[:, None], inside].tolist(),
+                strict=True,
+            )
+        )
         related = [k for k in found if max(pulls[k]) > self.noticeable / 2]
         return {k: pulls[k] for k in (related if len(related) >= at_least else found[:at_least])}
 
@@ -84,5 +96,5 @@ class ActiveSet:
         pulls = [(round(min(own), 9), k) for k, own in self._pulls(members, 4).items()]
         ranked = sorted(pulls, key=lambda entry: -entry[0])[: self._most // 2 + 1]
         related = [(r, k) for r, k in ranked if r > self.noticeable / self.evidence.inflation**0.5]
-        enough = np.clip(max(pulls, default=(0,))[0] / 2, self.noticeable, 4 * self.noticeable)
+        enough = min(max(max(pulls, default=(0,))[0] / 2, self.noticeable), 4 * self.noticeable)
         return [self.signals[k] for n, (r, k) in enumerate(related) if n < 2 or r > enough]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
+from itertools import chain, zip_longest
 from math import comb
 from typing import NamedTuple
 
@@ -14,7 +15,6 @@ from latentry.engine.data.dataset import Array
 from latentry.engine.model.model import Model
 from latentry.engine.oracles.levels import Constants, Level, count
 from latentry.engine.oracles.questions import Answer
-from latentry.engine.stats.solution import Indices
 
 ALPHA = 0.05
 COLUMNS_NAMED = 12
@@ -50,7 +50,7 @@ class Evidence:
     def index(self) -> dict[str, int]:
         return {column: k for k, column in enumerate(self.ids)}
 
-    @property
+    @cached_property
     def weight(self) -> float:
         """The number of rows that a statistic is computed with."""
         return 1 / (1 / self.rows + self.tolerance**2)
@@ -116,10 +116,10 @@ class Evidence:
             threshold = min(threshold, float(chdtrc(1, critical(chance) / evidence.inflation)))
         return Standard(evidence, threshold, self.rows >= level.least_rows)
 
-    def columns_of(self, ranked: Sequence[Indices]) -> tuple[str, ...]:
+    def columns_of(self, ranked: Sequence[Sequence[int]]) -> tuple[str, ...]:
         """The heaviest columns of some composites, taken in turn."""
-        turns = (row[k] for k in range(4) for row in ranked if k < len(row))
-        return tuple(self.ids[k] for k in sorted(list(dict.fromkeys(turns))[:COLUMNS_NAMED]))
+        turns = dict.fromkeys(chain.from_iterable(zip_longest(*ranked, fillvalue=ranked[0][0])))
+        return tuple([self.ids[k] for k in sorted([*turns][:COLUMNS_NAMED])])
 
     def judge(
         self,

@@ -19,7 +19,7 @@ from latentry.engine.oracles.questions import Unusable
 from latentry.engine.oracles.surrogates import by_weight
 from latentry.engine.stats.branches import measured_cumulants
 from latentry.engine.stats.cumulants import Cumulants, powers
-from latentry.engine.stats.gin import POWERS, ROWS_PER_MOMENT, dependence, vanishing
+from latentry.engine.stats.gin import POWERS, ROWS_PER_MOMENT, dependence
 from latentry.engine.stats.solution import Indices
 
 MOST_ROWS = 50_000
@@ -130,8 +130,7 @@ class SampleHigherMoments:
     def residuals(self, triples: Sequence[Sequence[Array]]) -> tuple[float, int]:
         needed = ROWS_PER_MOMENT * len(POWERS) * len(triples)
         signals = self._signals(np.vstack(triples), needed).reshape(len(triples), 3, -1)
-        moments = np.vstack([dependence(a[None], b, z[None]) for a, b, z in signals])
-        return vanishing(moments) / self._inflation, len(moments)
+        return dependence(signals) / self._inflation, len(POWERS) * len(triples)
 
 
 class ExactHigherMoments:

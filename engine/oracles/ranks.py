@@ -8,9 +8,10 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from itertools import combinations
+from math import isnan
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +26,7 @@ from latentry.engine.stats.ranks import rank_discrepancies
 Entry = str | tuple[str, ...]
 
 TOO_FEW = "too few variables lie outside, or a latent has too few surrogates"
+ADJUSTED = "the p-value is adjusted: {} times that of the worst of as many tests"
 
 
 class Sides(NamedTuple):
@@ -181,22 +183,21 @@ def _judged(plan: Plan, choice: list[Sides], discrepancies: dict[Sides, float]) 
     for sides in choice:
         size = len(sides.given) * 2 + len(sides.left) + len(sides.right)
         weight = evidence.weight * max(1 - (size + 3) / (2 * evidence.rows), 0)  # Bartlett's
-        if np.isnan(statistic := weight * discrepancies[sides]):
+        if isnan(statistic := weight * discrepancies[sides]):
             return untestable("its surrogates are linearly dependent")
         outcomes.append((float(chdtrc(sides.df, statistic)), -statistic, sides))
     p_value, statistic, sides = min(outcomes, key=lambda outcome: outcome[:2])
-    columns = evidence.columns_of([s.heaviest for s in (*sides.left, *sides.right, *sides.given)])
-    answer = evidence.judge(-statistic, sides.df, level, columns)
-    if len(choice) > 1:
-        p_value = rounded(min(p_value * len(choice), 1))
-        answer = replace(
-            answer,
-            verdict="holds" if p_value >= level else "fails",
-            p_value=p_value,
-            strength=p_value,
-            note=f"the p-value is adjusted: {len(choice)} times that of the worst of as many tests",
-        )
-    if plan.closeness is None:
-        return answer
-    # Either of two latents may pass as the other's parent: the better fit breaks the tie.
-    return replace(answer, strength=rounded(plan.closeness + 1e-4 * p_value))
+    adjusted, times = rounded(min(p_value * len(choice), 1)), len(choice)
+    return Answer(
+        "holds" if adjusted >= level else "fails",
+        rounded(round(max(-statistic, 0.0), 7)),
+        sides.df,
+        adjusted,
+        level,
+        evidence.rows,
+        evidence.tolerance,
+        evidence.columns_of([s.heaviest for s in (*sides.left, *sides.right, *sides.given)]),
+        ADJUSTED.format(times) if times > 1 else "",
+        # Either of two latents may pass as the other's parent: the better fit breaks the tie.
+        adjusted if plan.closeness is None else rounded(plan.closeness + 1e-4 * adjusted),
+    )

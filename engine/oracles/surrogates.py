@@ -17,7 +17,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from latentry.engine.data.dataset import Array
-from latentry.engine.model.graphs import Pair, blocks_at, neighbours_in, reached
+from latentry.engine.model.graphs import Neighbours, Pair, blocks_at, neighbours_in, reached
 from latentry.engine.model.model import Model
 from latentry.engine.oracles.evidence import Evidence
 from latentry.engine.stats.one_factor import one_factor
@@ -40,8 +40,9 @@ class Signal:
     image: Array  # its correlation with every column
 
     @cached_property
-    def heaviest(self) -> Indices:
-        return by_weight(self.weights)
+    def heaviest(self) -> list[int]:
+        """The first few columns."""
+        return list(by_weight(self.weights)[:4].tolist())
 
 
 def correlations(left: Sequence[Signal], right: Sequence[Signal]) -> Array:
@@ -53,6 +54,22 @@ def correlations(left: Sequence[Signal], right: Sequence[Signal]) -> Array:
     return product
 
 
+class Skeleton:
+    """An undirected graph, cut into its biconnected blocks."""
+
+    def __init__(self, near: Neighbours) -> None:
+        self.near, self.blocks = dict(near), blocks_at(near)
+        self._reach: dict[tuple[str, Block], frozenset[str]] = {}
+
+    def beyond(self, node: str, block: Block) -> frozenset[str]:
+        """All that lies in one of a node's blocks, or on its far side."""
+        if (node, block) not in self._reach:
+            members = block - {node}
+            onward = (self.beyond(v, b) for v in members for b in self.blocks[v] if b != block)
+            self._reach[node, block] = members.union(*onward)
+        return self._reach[node, block]
+
+
 class Composer:
     """Makes signals, and gives the same object for the same recipe."""
 
@@ -61,9 +78,11 @@ class Composer:
         self.columns = {
             v: Signal(unit[k], evidence.correlation[k]) for v, k in evidence.index.items()
         }
+        self.skeleton = Skeleton({})  # of the latest graph
         self._listed = list(self.columns.values())
         self._factors: dict[tuple[Signal, ...], tuple[Array, Array]] = {}
         self._made: dict[tuple[object, ...], Signal] = {}
+        self._splits: dict[tuple[object, ...], list[Signal]] = {}
 
     def _anchor(self, parts: Sequence[Signal]) -> list[Signal]:
         """The column outside the parts that they know best, if any is of use."""
@@ -112,15 +131,20 @@ class Composer:
 
     def split(self, parts: Sequence[Signal], count: int = 2) -> list[Signal]:
         """At most `count` disjoint composites of about equal worth, the best first."""
+        if (key := (count, *parts)) not in self._splits:
+            self._splits[key] = self._heaps(parts, count)
+        return self._splits[key]
+
+    def _heaps(self, parts: Sequence[Signal], count: int) -> list[Signal]:
         loadings, unique = self._factor(tuple(parts))
-        worth = loadings**2 / unique
+        worth = (loadings**2 / unique).tolist()
         heaps: list[list[Signal]] = [[] for _ in parts[:count]]
-        totals = np.zeros(len(heaps))
-        for k in np.argsort(-worth.round(7), kind="stable"):
-            lightest = int(totals.argmin())
+        totals = [0.0] * len(heaps)
+        for k in sorted(range(len(parts)), key=lambda k: -round(worth[k], 7)):
+            lightest = totals.index(min(totals))
             heaps[lightest].append(parts[k])
             totals[lightest] += worth[k]
-        order = np.argsort(-totals.round(7), kind="stable")
+        order = sorted(range(len(heaps)), key=lambda k: -round(totals[k], 7))
         return [self.pooled(heaps[k], parts) for k in order]
 
 
@@ -137,20 +161,14 @@ class Surrogates:
             near[a].add(b)
             near[b].add(a)
         self._near = defaultdict(set, {v: own.difference(self._shared) for v, own in near.items()})
-        self._blocks = blocks_at(self._near)
-        self._reach: dict[tuple[str, Block], frozenset[str]] = {}
+        if self._near != composer.skeleton.near:  # directing an edge seldom changes it
+            composer.skeleton = Skeleton(self._near)
+        self._blocks, self._beyond = composer.skeleton.blocks, composer.skeleton.beyond
         self._islands: dict[str, tuple[set[str], set[str]]] = {}
         self._signals: dict[tuple[str, Block, bool], Signal | None] = {}
 
     def _is_item(self, variable: str) -> bool:
         return variable in self.composer.columns and variable not in self.graph.core
-
-    def _beyond(self, latent: str, block: Block) -> frozenset[str]:
-        if (latent, block) not in self._reach:
-            members = block - {latent}
-            onward = (self._beyond(v, b) for v in members for b in self._blocks[v] if b != block)
-            self._reach[latent, block] = members.union(*onward)
-        return self._reach[latent, block]
 
     def _branch(self, latent: str, block: Block, downward: bool) -> Signal | None:
         key = latent, block, downward

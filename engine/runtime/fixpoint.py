@@ -14,15 +14,11 @@ from latentry.engine.runtime.naming import Phrases
 from latentry.engine.runtime.proposals import Proposal, leaves, read_proposal, revision_in, term
 from latentry.engine.runtime.rulebook import Instruction, Rule, Rulebook, blamed_on, blanks
 from latentry.errors import LatentryError, RuleError
-from latentry.store.base import Store
+from latentry.store.base import Statement, Store
 from latentry.store.record import Fact, Firing, Step
-from latentry.store.runs import write_step
+from latentry.store.runs import statements_of
 
 MOST_PASSES = 60  # of any one loop, plus one for each variable
-
-
-def _text_of(question: Question) -> tuple[str, str]:
-    return question.kind, repr(question.roles)
 
 
 def _own_files(rules: Iterable[Rule]) -> str:
@@ -68,7 +64,7 @@ class Engine:
         self._answered: dict[Question, int] = {}
         self._answered_at = -1
         self._screened: dict[str, list[str]] = {}
-        self._matched: dict[object, list[dict[str, Any]]] = {}  # since the last write
+        self._matched: dict[object, list[Proposal]] = {}  # since the last write
         self._settled: dict[str, object] = {}  # the state in which each loop last came to rest
         self._numbers = count()
         self._fired: set[object] = set()
@@ -78,12 +74,14 @@ class Engine:
     def run(self, schedule: str) -> None:
         with self.suspecting_own_rules():
             self._follow(schedule, depth=0)
-        self._write()
-        for path, query in self.book.invariants.values():
-            with blamed_on(path):
-                if rows := self._match(query, {}):
-                    culprit = _own_files(self._applied) or "the rules"
-                    raise ValueError(f"{culprit} broke this invariant at {min(map(str, rows))}")
+        invariants = self.book.invariants.values()
+        queries = [(query, {"run": self._run}) for _, query in invariants]
+        with self._store.matching(queries, self._timeout, after=self._pending()) as results:
+            for (path, _), rows in zip(invariants, results, strict=True):
+                with blamed_on(path):
+                    if breach := min(map(str, rows()), default=None):
+                        culprit = _own_files(self._applied) or "the rules"
+                        raise ValueError(f"{culprit} broke this invariant at {breach}")
 
     def suspecting_own_rules(self) -> AbstractContextManager[None]:
         return _suspecting(self._applied, "the oracles cannot work with what it concluded")
@@ -139,12 +137,7 @@ class Engine:
     def _step(self, stage: str, line: Instruction) -> bool:
         self._tell(stage)
         self.steps += 1
-        proposals = [
-            proposal
-            for rule in self.book.stage(stage)
-            for proposal in self._propose(rule, line.parameters)
-            if self._is_news(proposal)
-        ]
+        proposals = [*filter(self._is_news, self._propose(self.book.stage(stage), line.parameters))]
         self._test(proposals)
         proposals = best_of_each(proposals)
         arbiter, fired = Arbiter(self.ledger, proposals), False
@@ -154,42 +147,40 @@ class Engine:
             fired |= obstacle is None
         return fired
 
-    def _write(self) -> None:
-        if (step := self.ledger.pending()) and step != Step():
-            self._matched.clear()
-            write_step(self._store, self._run, step)
-
-    def _write_tests(self) -> None:
-        """Only for a rule that looks for them. Latents still have their working names."""
-        if fresh := range(self._tests_written, len(self.tests)):
-            names = {v: v for v in self.ledger.latents} | self.ledger.labels
-            names |= {v.id: v.name for v in self.ledger.variables.values()}
-            phrases = Phrases(self.book, names, sorted(names))
-            tests = [phrases.described(number, *self.tests[number]) for number in fresh]
-            write_step(self._store, self._run, Step(tests=tests, names=names))
+    def _pending(self, tests: bool = False) -> list[Statement]:
+        """Tests are written only for a rule that looks for them, with latents' working names."""
+        step = self.ledger.pending() or Step()
+        if tests and (fresh := range(self._tests_written, len(self.tests))):
+            step.names = {v: v for v in self.ledger.latents} | self.ledger.labels
+            step.names |= {v.id: v.name for v in self.ledger.variables.values()}
+            phrases = Phrases(self.book, step.names, sorted(step.names))
+            step.tests = [phrases.described(number, *self.tests[number]) for number in fresh]
             self._tests_written = len(self.tests)
-            self._matched.clear()
-
-    def _match(self, query: str, parameters: Mapping[str, Any]) -> list[dict[str, Any]]:
-        if (key := (query, *parameters.items())) not in self._matched:
-            bound = {**parameters, "run": self._run}
-            self._matched[key] = self._store.match(query, bound, timeout=self._timeout)
-        return self._matched[key]
-
-    def _propose(self, rule: Rule, parameters: Mapping[str, Any]) -> list[Proposal]:
-        if rule.anchors and not any(self.ledger.live[kind] for kind in rule.anchors):
+        if step == Step():
             return []
-        self._write()
-        if rule.reads_tests:
-            self._write_tests()
-        known = self.book.constants
-        constants = {key: known[name] for key, name in rule.constants.items() if name in known}
-        with blamed_on(rule.path):
-            rows = self._match(rule.query, {**constants, **parameters})
-            proposals = [read_proposal(self.book, rule, row) for row in rows]
-            for proposal in proposals:
-                self._check(proposal)
-        return proposals
+        self._matched.clear()
+        return statements_of(self._run, step)
+
+    def _propose(self, rules: list[Rule], parameters: Mapping[str, Any]) -> list[Proposal]:
+        live, known = self.ledger.live, self.book.constants
+        if not (rules := [r for r in rules if not r.anchors or any(live[k] for k in r.anchors)]):
+            return []
+        writes = self._pending(tests=any(rule.reads_tests for rule in rules))
+        keys = [(rule.header.id, *parameters.items()) for rule in rules]
+        fresh = {
+            key: rule for key, rule in zip(keys, rules, strict=True) if key not in self._matched
+        }
+        queries = [
+            (rule.query, {**rule.values_from(known), **parameters, "run": self._run})
+            for rule in fresh.values()
+        ]
+        with self._store.matching(queries, self._timeout, after=writes) as results:
+            for (key, rule), rows in zip(fresh.items(), results, strict=True):
+                with blamed_on(rule.path):
+                    self._matched[key] = [read_proposal(self.book, rule, row) for row in rows()]
+                    for proposal in self._matched[key]:
+                        self._check(proposal)
+        return [proposal.untested() for key in keys for proposal in self._matched[key]]
 
     def _check(self, proposal: Proposal) -> None:
         self.ledger.check(proposal)
@@ -229,7 +220,7 @@ class Engine:
         while proposals := [p for p in proposals if p.passed and wave < len(p.tests)]:
             asked = [p.tests[wave][0] for p in proposals]
             fresh = {q for q in asked if not isinstance(q, int)} - self._answered.keys()
-            batch = sorted(fresh, key=_text_of)
+            batch = sorted(fresh, key=lambda q: (q.kind, repr(q.roles)))
             misuse = "a test cannot be answered for these variables at this stage"
             with _suspecting((proposal.rule for proposal in proposals), misuse):
                 answers = list(self.oracles.answer(batch, self.ledger.live))

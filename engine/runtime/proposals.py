@@ -51,9 +51,6 @@ class Tests:
     def __iter__(self) -> Iterator[Asked]:
         return map(self.__getitem__, range(len(self)))
 
-    def __lt__(self, other: Tests) -> bool:
-        return repr([*self]) < repr([*other])
-
     def _asked(self, test: Any, verdict: str) -> Asked:
         if type(test) is int:
             return test, verdict
@@ -83,6 +80,11 @@ class Proposal:
     asked: list[int] = field(default_factory=list)  # ids of its tests, as far as they were needed
     passed: bool = True
 
+    def untested(self) -> Proposal:
+        """A copy, as the same row may come up for testing in several steps."""
+        grounds = self.premises, self.tests, self.claims, self.defers
+        return Proposal(self.rule, self.concludes, self.withdraws, *grounds, self.score)
+
     def tests_wanting(self, verdict: str) -> tuple[int, ...]:
         return tuple(test for k, test in enumerate(self.asked) if self.tests[k][1] == verdict)
 
@@ -97,8 +99,8 @@ class Proposal:
     @property
     def rank(self) -> tuple[object, ...]:
         """Best first, and total, so that the order of rows never matters."""
-        header, effect = self.rule.header, (self.concludes, self.withdraws)
-        return -header.priority, -(self.score or 0.0), header.id, effect, self.premises, self.tests
+        header, details = self.rule.header, (self.premises, self.asked, self.claims, self.defers)
+        return -header.priority, -(self.score or 0.0), header.id, self.effect, details
 
 
 def _frozen(value: Any) -> Any:
@@ -148,7 +150,9 @@ def read_proposal(book: Rulebook, rule: Rule, row: Mapping[str, Any]) -> Proposa
         return tuple(sorted(found))
 
     verdicts = ("holds", "fails") if rule.header.ask_first == "holds" else ("fails", "holds")
-    tests = Tests(book.claims, [(test, verdict) for verdict in verdicts for test in listed(verdict)])
+    tests = Tests(
+        book.claims, [(test, verdict) for verdict in verdicts for test in listed(verdict)]
+    )
     concludes = {_read_term(book.kinds, parts) for parts in listed("conclude")}
     kept = {conclusion.key for conclusion in concludes}
     if (score := row.get("score")) is not None and (isinstance(score, str) or not isfinite(score)):

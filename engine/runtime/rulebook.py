@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import tomllib
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
@@ -130,6 +130,9 @@ class Rule:
     def constants(self) -> dict[str, str]:
         """The name of the constant that each of its parameters would stand for."""
         return {name: name.replace("_", "-") for name in Outline(self.query).parameters}
+
+    def values_from(self, constants: Mapping[str, float]) -> dict[str, float]:
+        return {key: constants[name] for key, name in self.constants.items() if name in constants}
 
     @cached_property
     def reads_tests(self) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from latentry.engine.data.algebra import precision_of
 from latentry.engine.data.dataset import Array
@@ -13,7 +14,7 @@ from latentry.engine.stats.likelihood import maximise
 from latentry.engine.stats.solution import Indices, Layout, Observation, Solution
 from latentry.engine.stats.sparse import solution_at
 
-_ROWS_AT_ONCE = 5000
+_ROWS_AT_ONCE = 1000
 
 
 @dataclass(frozen=True)
@@ -36,12 +37,15 @@ class Assessment:
 
 def weights_of(solution: Solution) -> tuple[Array, Array]:
     """For each parameter, the two sums of a row whose product is its gradient."""
+    weights, first, second = _distinct_sums(solution)
+    return weights[:, first], weights[:, second] * ~solution.layout.is_fixed
+
+
+def _distinct_sums(solution: Solution) -> tuple[Array, Indices, Indices]:
     layout, width = solution.layout, len(solution.implied)
-    imprints = np.hstack([solution.effects, solution.covariance])[:width]
-    imprints = precision_of(solution.implied) @ imprints
-    second = imprints[:, layout.second]
-    second[:, layout.fixed] = 0
-    return imprints[:, layout.first], second
+    imprints = np.hstack([solution.effects[:width], solution.covariance[:width, layout.inner]])
+    second = np.append(layout.size + layout.inner_place, layout.second[layout.paths.stop :])
+    return precision_of(solution.implied) @ imprints, layout.first, second
 
 
 class Estimator:
@@ -62,21 +66,27 @@ class Estimator:
     def information(self, solution: Solution) -> Information:
         return Information(solution.own_information())
 
-    def _scores(self, solution: Solution) -> Iterator[Array]:
+    def _scores(self, solution: Solution) -> Iterator[NDArray[np.floating]]:
         """Each row's part of the gradient, but for a constant. A matrix has no rows."""
-        a, b = weights_of(solution)
         if self._values is None:
             return
+        weights, first, second = _distinct_sums(solution)
         for rows in np.array_split(self._values, len(self._values) // _ROWS_AT_ONCE + 1):
-            yield (rows @ a) * (rows @ b)
+            sums = (weights.T @ rows.T).astype(np.float32)  # ample for a sampling error
+            scores = sums[first]
+            scores *= sums[second]
+            scores[solution.layout.fixed] = 0
+            yield scores.T
 
     def noise(self, solution: Solution) -> Array | None:
         """The covariance of the rows' gradients, which does not take the data to be normal."""
         total, products = np.zeros(len(solution.values)), np.zeros((len(solution.values),) * 2)
         for scores in self._scores(solution):
-            total += scores.sum(axis=0) / self.rows
-            products += scores.T @ scores / self.rows
-        return products - np.outer(total, total) if products.any() else None
+            total += scores.sum(axis=0)
+            products += scores.T @ scores
+        return (
+            (products - np.outer(total, total / self.rows)) / self.rows if products.any() else None
+        )
 
     def assess(self, solution: Solution, df: int, related: Indices) -> Assessment:
         """The baseline leaves the covariances of the `related` columns free."""

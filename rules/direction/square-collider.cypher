@@ -6,8 +6,13 @@ says = """Four edges in a ring with no chord have a collider somewhere. It is th
 neighbours are independent given the opposite corner, and dependent once it is given too."""
 departure = "Revisions can close such a ring without recording a separating set for find-collider."
 */
-MATCH (c:Variable {run: $run})-[left:ADJACENT]-(a)-[:CAUSES|ADJACENT]-(d)-[:CAUSES|ADJACENT]-(b)
-WHERE a.id < b.id AND d.id <> c.id AND coalesce(d.role, '') <> 'item'
+MATCH (c:Variable {run: $run})
+WHERE COUNT { MATCH (c)-[:ADJACENT]-() } > 1
+MATCH (c)-[left:ADJACENT]-(a)-[:CAUSES|ADJACENT]-(d)
+WHERE d.id <> c.id AND coalesce(d.role, '') <> 'item'
+WITH c, left, a, d
+MATCH (d)-[:CAUSES|ADJACENT]-(b)
+WHERE a.id < b.id
 MATCH (c)-[right:ADJACENT]-(b)
 WHERE NOT EXISTS { MATCH (a)-[:CAUSES|ADJACENT|COVARIES]-(b) }
   AND NOT EXISTS { MATCH (c)-[:CAUSES|ADJACENT|COVARIES]-(d) }

@@ -7,9 +7,14 @@ says = """An edge of a triangle goes when a collider at the third corner, or at 
 fits as well."
 departure = "Under misfit one of so many would fit by accident, so only the arrow of a cause may go."""
 */
-MATCH (c:Variable {run: $run})-[:ADJACENT]-(b)-[e:CAUSES|ADJACENT]-(a)-[:CAUSES|ADJACENT]-(c)
-WHERE a.role = 'cause' OR (a.id < b.id AND type(e) = 'ADJACENT' AND EXISTS { MATCH (a)-[:ADJACENT]-(c) }
-  AND NOT EXISTS { MATCH (:Fact {run: $run, kind: 'misfit', live: true}) })
+OPTIONAL MATCH (misfit:Fact {run: $run, kind: 'misfit', live: true})
+WITH count(misfit) = 0 AS exact
+MATCH (a:Variable {run: $run})
+WHERE a.role = 'cause' OR (exact AND COUNT { MATCH (a)-[:ADJACENT]-() } > 1)
+MATCH (a)-[e:CAUSES|ADJACENT]-(b)
+WHERE a.role = 'cause' OR (a.id < b.id AND type(e) = 'ADJACENT')
+MATCH (b)-[:ADJACENT]-(c)-[side:CAUSES|ADJACENT]-(a)
+WHERE a.role = 'cause' OR type(side) = 'ADJACENT'
 WITH a, e, b, collect(c.id) AS common
 UNWIND [c IN common | [c]] + CASE WHEN size(common) > 1 THEN [common] ELSE [] END AS corners
 WITH a, e, b, common, corners, [c IN corners | ['collider', c, a.id, b.id]] AS add

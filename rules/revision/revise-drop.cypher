@@ -15,7 +15,11 @@ CALL () {
   WHERE b.id = faint.args[1] AND NOT (type(e) = 'COVARIES' AND coalesce(a.role, '') = 'cause')
   RETURN startNode(e) AS a, e, endNode(e) AS b
   UNION
-  MATCH (a:Variable {run: $run})-[e:ADJACENT]->(b)-[:ADJACENT]-()-[:ADJACENT]-(a)
+  MATCH (a:Variable {run: $run})
+  WHERE COUNT { MATCH (a)-[:ADJACENT]-() } > 1
+  WITH a, [(a)-[:ADJACENT]-(v) | v.id] AS near
+  MATCH (a)-[e:ADJACENT]->(b)
+  WHERE EXISTS { MATCH (b)-[:ADJACENT]-(c) WHERE c.id IN near }
   RETURN a, e, b
   UNION
   MATCH (cause:Fact {run: $run, kind: 'cause', live: true})

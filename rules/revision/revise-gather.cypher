@@ -7,10 +7,13 @@ says = """Four or more variables that are densely joined get a new latent betwee
 or all but one of their edges, when that simpler graph fits as well. Under misfit this is not tried,
 as one of so many layouts would fit by accident."""
 */
+OPTIONAL MATCH (misfit:Fact {run: $run, kind: 'misfit', live: true})
+WITH count(misfit) AS misfits
+WHERE misfits = 0
 MATCH (a:Variable {run: $run})-[:ADJACENT]->(b)-[:CAUSES|ADJACENT]-(c)-[:CAUSES|ADJACENT]-(a)
 WHERE coalesce(c.role, '') <> 'cause'
 WITH a, b, collect(c.id) AS common
-WHERE size(common) > 1 AND NOT EXISTS { MATCH (:Fact {run: $run, kind: 'misfit', live: true}) }
+WHERE size(common) > 1
 UNWIND common + [a.id, b.id] AS id
 WITH a, b, id ORDER BY id
 WITH a, b, collect(id) AS members
