@@ -43,6 +43,13 @@ class ActiveSet:
         off = 1 - np.eye(len(scale))
         self.closeness = np.abs(self.correlation) * off
         self.partial = np.abs(self.precision) / np.outer(scale, scale) * off
+        self.judge_by(evidence)
+
+    def judge_by(self, evidence: Evidence) -> None:
+        """The same data, perhaps under another tolerance."""
+        if evidence is not self.evidence:
+            self.__dict__.pop("nearest", None)
+        self.evidence = evidence
         self.level = evidence.at("cluster", Model(), latents=False, active=len(self.ids)).level
         self.noticeable = (critical(evidence.strict_level) / evidence.weight) ** 0.5
 

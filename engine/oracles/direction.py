@@ -27,7 +27,7 @@ from latentry.engine.oracles.surrogates import Signal, Surrogates
 from latentry.engine.stats.cumulants import Cumulants
 from latentry.engine.stats.stories import Stories, dependence_of_last
 
-MOST_BRANCHES = 4
+MOST_BRANCHES, BRANCHES_POOLED = 4, 32
 LARGEST_CLIQUE = 4
 FEW_MEASURES = "a latent needs two measures of its own to show a direction"
 SAME_MEASURES = "the measures do not tell the ends apart well enough to show a direction"
@@ -79,7 +79,7 @@ class Directions:
             own = surrogates.branches(v, set(variables) - {v}, downward=True)
             if len(own) < 2:
                 raise Unusable(FEW_MEASURES)
-            found.append(tuple(surrogates.composer.split(own, MOST_BRANCHES)))
+            found.append(tuple(surrogates.composer.split(own[:BRANCHES_POOLED], MOST_BRANCHES)))
         return tuple(found)
 
     def measured(self, branches: Branches) -> Cumulants:

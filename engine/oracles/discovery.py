@@ -65,9 +65,10 @@ class DiscoveryOracles:
 
     def active(self, facts: Facts) -> ActiveSet:
         active = [v for (v,) in arguments(facts, "active")]
-        state = self.surrogates(facts), active, self.evidence.tolerance
+        state = self.surrogates(facts), active
         if not self._active or self._active[0] != state:
-            self._active = state, ActiveSet(self.evidence, state[0], active)
+            self._active = state, ActiveSet(self.evidence, *state)
+        self._active[1].judge_by(self.evidence)
         return self._active[1]
 
     def likelihood(self, facts: Facts) -> Likelihood:

@@ -9,7 +9,6 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
 from itertools import combinations
 from math import isnan
 from typing import NamedTuple
@@ -55,9 +54,8 @@ class Ranks:
     ) -> None:
         self._evidence, self._surrogates, self._active = evidence, surrogates, active
         self._composer = surrogates.composer
-        self._standard = cache(self._standard_for)
 
-    def _standard_for(self, level: str, latents: bool, among_active: bool) -> Standard:
+    def _standard(self, level: str, latents: bool, among_active: bool) -> Standard:
         active = len(self._active().ids) if among_active else 0
         return self._evidence.at(level, self._surrogates.graph, latents=latents, active=active)
 

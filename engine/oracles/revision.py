@@ -68,11 +68,11 @@ class Fits:
 class Likelihood:
     def __init__(self, evidence: Evidence, graph: Model, fits: Fits) -> None:
         self._evidence, self.graph, self._fits = evidence, graph, fits
-        self._standard = cache(lambda level, latents: evidence.at(level, graph, latents=latents))
         self.signs = cache(self._signs)
+        self._improprieties = cache(lambda spread: improprieties(fits.of(graph).solution, spread))
         # Bartlett's correction keeps a small sample from adding links by chance.
         self._correction = bartlett(len(evidence.ids), evidence.rows)
-        allowing, threshold, _ = self._standard("further-parent", False)
+        allowing, threshold, _ = evidence.at("further-parent", graph, latents=False)
         self._price = critical(threshold) / allowing.weight  # of a parameter, for ranking
 
     def serves(self, evidence: Evidence, graph: Model) -> bool:
@@ -115,7 +115,7 @@ class Likelihood:
             revised, evidence.ids, evidence.correlation, PRECISION / evidence.weight, before
         )
         gain = before.solution.discrepancy - after.solution.discrepancy
-        return self._judged(before, after, gain, after.rank - before.rank)
+        return self._judged(after, gain, after.rank - before.rank)
 
     def _part(
         self,
@@ -128,17 +128,17 @@ class Likelihood:
         revised = Model.stated((present - remove) | add)
         after, gain = refit(before, region, revised, 10 * PRECISION / self._evidence.weight)
         extra = sum(s[0] in LINKS for s in add) - sum(s[0] in LINKS for s in remove)
-        return self._judged(before, after, gain, extra)
+        return self._judged(after, gain, extra)
 
-    def _judged(self, before: Fitted, after: Fitted, gain: float, extra: int) -> Change:
+    def _judged(self, after: Fitted, gain: float, extra: int) -> Change:
         may_pass = gain > min(extra, 0) * 3 * self._price
-        return Change(gain, extra, not (may_pass and self._runs_away(before, after)))
+        return Change(gain, extra, not (may_pass and self._runs_away(after)))
 
-    def _runs_away(self, before: Fitted, after: Fitted) -> bool:
+    def _runs_away(self, after: Fitted) -> bool:
         error = self._evidence.constants["largest-error-of-a-path-above-one"]
         spread = None if self._evidence.tolerance else error**2 * self._evidence.rows
         count = improprieties(after.solution, spread)
-        return count > 0 and count > improprieties(before.solution, spread)
+        return count > 0 and count > self._improprieties(spread)
 
     def _revision(self, add: Terms, remove: Terms) -> tuple[Statements, Statements]:
         known = self.graph.statements
@@ -150,7 +150,7 @@ class Likelihood:
         added, removed = self._revision(add, remove)
         changed = {node for statement in added | removed for node in statement[1:]}
         latents = all(self.graph.roles.get(v, "item") != "item" or v[0] == "?" for v in changed)
-        evidence, threshold, enough_rows = self._standard(level, latents)
+        evidence, threshold, enough_rows = self._evidence.at(level, self.graph, latents=latents)
         if not enough_rows:
             return untestable("with so few rows, the two graphs would fit alike by accident")
         gain, extra, proper = self._change(added, removed)
@@ -198,7 +198,7 @@ class Likelihood:
             return untestable("the revised graph could not be fitted")
         needed = evidence.constants["lead-of-a-sketch"]
         lead = round(gain * evidence.rows + self._length(before) - self._length(after), 2)
-        if lead > needed and self._runs_away(before, after):
+        if lead > needed and self._runs_away(after):
             return untestable("the revised graph has estimates that run away")
         verdict: Verdict = "fails" if lead > needed else "holds"
         return Answer(verdict, lead, threshold=needed, rows=evidence.rows, strength=lead)

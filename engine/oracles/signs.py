@@ -143,9 +143,10 @@ class Signs:
             yield self._sign("residue", (latent, *members), gain)
 
     def _patterns(self) -> Iterator[Finding]:
-        for members, gain in self._strain.missing_factors(
-            self._needed("new-factor") / 4, self._evidence.rows, not self._evidence.tolerance
-        ):
+        evidence, exact = self._evidence, not self._evidence.tolerance
+        loading = 1e-9 if exact else evidence.constants["least-method-loading"]
+        least = self._needed("new-factor") / 4
+        for members, gain in self._strain.missing_factors(least, loading, evidence.rows, exact):
             yield self._sign("pattern", tuple(members), gain)
 
     def _slack(self) -> Iterator[Finding]:

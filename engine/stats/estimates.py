@@ -18,8 +18,8 @@ from latentry.engine.stats.redundancy import (
     Redundancy,
     Spread,
     inverse_root,
-    most_rank,
     redundancy,
+    redundancy_at,
     sandwich,
 )
 from latentry.engine.stats.sample import Sample
@@ -60,9 +60,8 @@ class Estimates:
 
     @cached_property
     def redundancy(self) -> Redundancy:
-        rank = self._expected[0].shape[1]
-        if self.layout.size > LARGE and rank == most_rank(self.layout):
-            return Redundancy(rank, (), frozenset(), ())
+        if self.layout.size > LARGE:  # a second look, at generic values, would cost too much
+            return redundancy_at(self.solution, self._expected[1])
         return redundancy(self.layout)
 
     @property

@@ -69,7 +69,10 @@ def fit(
     layout = Layout(model, (*columns, *model.latents))
     usable = previous and previous.solution.discrepancy < np.inf
     moments = previous.moments if previous and usable else NodeMoments(columns, covariance)
-    start = moments.start(layout, Observation(covariance))
+    same = previous and previous.solution.observation.covariance is covariance
+    start = moments.start(
+        layout, previous.solution.observation if previous and same else Observation(covariance)
+    )
     known = previous.solution.discrepancy if previous and usable else -np.inf
     if isinstance(start, SparseSolution) and start.discrepancy > known + _FAR:
         start = _approached(start)

@@ -93,7 +93,7 @@ def _quasi_newton(
         if age >= STEPS_A_PATCHWORK:
             solve = Patchwork(best).solver(pinned | _markers(best), PATCH_DAMPING)
             secants, age = [], 0
-            resolution = best.overlaps.diagonal()[: best.layout.size].copy()
+            resolution = best.own_overlaps
         if solve(gradient) @ gradient < precision:
             return best, True
         step = _along_secants(solve, secants, gradient) * ~pinned
@@ -116,7 +116,7 @@ def _quasi_newton(
 
 def _markers(solution: Solution) -> NDArray[np.bool_]:
     """Each latent's most telling path. Unless one is held, the latent's scale would drift."""
-    layout, own = solution.layout, solution.overlaps.diagonal()
+    layout, own = solution.layout, solution.own_overlaps
     columns = len(solution.observation.covariance)
     weights = solution.coefficients**2 * own[layout.children]
     weakest_first = np.lexsort((weights.round(9), layout.children < columns))

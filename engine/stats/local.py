@@ -47,8 +47,9 @@ def refit(
     rim = {v for v in region if model.neighbours[v] - region}
     rim |= {v for pair in model.covariances if not region.issuperset(pair) for v in pair} & region
     border = [*columns, *sorted(rim.intersection(model.latents))]
-    at = np.ix_(*[[fitted.index[node] for node in border]] * 2)
-    predictable = fitted.solution.predictable[at]
+    places = np.array([fitted.index[node] for node in border], np.intp)
+    at, directions = np.ix_(places, places), len(fitted.nodes) + places
+    predictable = fitted.solution.overlaps_among(directions, directions)
     spread, axes = np.linalg.eigh(predictable)
     informative = spread > 1e-11 * spread[-1]
     whiten = (axes[:, informative] / np.sqrt(spread[informative])).T

@@ -38,16 +38,17 @@ class Patchwork:
         if layout.size <= OWNED + 2 * MARGIN:
             self._patches = [Sensitivity(solution, np.arange(len(layout.rows)))]
             return
-        overlaps, each = solution.overlaps, np.arange(layout.size)
-        scale = np.sqrt(np.abs(overlaps[each, each])) + 1e-150
+        each, scale = np.arange(layout.size), np.sqrt(np.abs(solution.own_overlaps)) + 1e-150
 
         def coupling(a: Indices, b: Indices) -> Array:
-            return np.abs(overlaps[a, b]) / scale[a] / scale[b]
+            return np.abs(solution.overlap(a, b)) / scale[a] / scale[b]
 
         self._patches = []
         for owned in np.array_split(_walk(solution, coupling), -(-layout.size // OWNED)):
             self._home[owned] = len(self._patches)
-            closeness = (np.abs(overlaps[owned, : layout.size]) / scale[owned, None]).max(0) / scale
+            closeness = (np.abs(solution.overlaps_among(owned, each)) / scale[owned, None]).max(
+                0
+            ) / scale
             closeness[owned] = np.inf
             inside = np.zeros(layout.size, bool)
             inside[np.argsort(-closeness.round(9), kind="stable")[: len(owned) + MARGIN]] = True

@@ -91,8 +91,9 @@ class Spread(Sensitivity):
 
 def sandwich(root: Array, noise: Array) -> Array:
     """From a root of the inverse curvature, that of the estimates' covariance."""
-    factor, pivots, rank, _ = lapack.dpstrf(root.T @ noise @ root)
-    return np.asarray(root[:, pivots - 1] @ np.triu(factor)[:rank].T)
+    factor, pivots, rank, scale = _pivoted(noise.copy())
+    spread = np.triu(factor)[:rank, np.argsort(pivots)] * scale
+    return np.asarray(root @ (spread @ root).T)
 
 
 @dataclass(frozen=True)
@@ -105,19 +106,17 @@ class Redundancy:
     spare: tuple[Pair, ...]  # holding these at their values would settle the others
 
 
-def most_rank(layout: Layout) -> int:
-    """That of a model in which nothing is redundant but the scales that no fixed value sets."""
-    model = layout.model
-    scaled = {v for row, p in model.parameters.items() if p.fixed and p.value for v in row[1:]}
-    return len(layout.rows) - len(layout.fixed) - len(set(model.latents) - scaled)
-
-
 def redundancy(layout: Layout) -> Redundancy:
-    solution, model = generic_solution(layout), layout.model
+    solution = generic_solution(layout)
     if solution.discrepancy == np.inf:
         return Redundancy(len(layout.rows) - len(layout.fixed), (), frozenset(), ())
     inverse, rank = inverse_root(solution.own_information())
-    flat, noisy = inverse[:, rank:], solution.variances > 0
+    return redundancy_at(solution, inverse[:, rank:])
+
+
+def redundancy_at(solution: Solution, flat: Array) -> Redundancy:
+    """From the directions in which there is no information at this solution."""
+    layout, model, noisy = solution.layout, solution.layout.model, solution.variances > 0
     spread = Spread(solution, flat, flat[:, :0])
     shared = spread.of_covariances[1] * (noisy[layout.left] & noisy[layout.right])[:, None]
     slopes, links = np.vstack([spread.of_paths[1], shared]), [*model.dag, *model.covariances]
@@ -126,10 +125,9 @@ def redundancy(layout: Layout) -> Redundancy:
     if len(moving):
         triangle, pivots = qr(slopes[moving].T, mode="r", pivoting=True)
         spare = [links[moving[k]] for k in pivots[: (np.abs(triangle.diagonal()) > _MOVES).sum()]]
-    flat[layout.fixed] = 0
     return Redundancy(
-        rank,
-        tuple(np.flatnonzero(np.abs(flat).max(axis=1, initial=0) > _MOVES).tolist()),
+        len(flat) - flat.shape[1],
+        tuple(np.flatnonzero((np.abs(flat) > _MOVES).any(axis=1) & ~layout.is_fixed).tolist()),
         frozenset(links[k] for k in moving),
         tuple(spare),
     )

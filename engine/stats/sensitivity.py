@@ -81,7 +81,7 @@ class Sensitivity:
         return np.asarray(first * second / self.solution.covariance[nodes, nodes, None])
 
     def _unit_slopes(self, places: Indices) -> Array:
-        return (places[:, None] == self.among).astype(float)
+        return np.asarray(places[:, None] == self.among, float)
 
     def _whitened_in_blocks(self, count: int, slopes: Callable[[slice], Array]) -> Array:
         return np.vstack([self.whitened(slopes(part)) for part in in_blocks(count)])

@@ -14,6 +14,7 @@ from latentry.engine.data.dataset import Array
 from latentry.engine.model.model import FREE, Model
 
 Indices = NDArray[np.intp]
+Directions = tuple[Indices, Indices]  # the first and the second, of some parameters
 SMALLEST_VARIANCE = 1e-7
 _ROWS_A_BLOCK = 256
 
@@ -159,14 +160,27 @@ class Solution:
     def overlaps(self) -> Array:
         return self.directions.T @ self.directions
 
-    @property
-    def predictable(self) -> Array:
-        """The covariance of the nodes' best predictions from the columns, under the model."""
-        return self.overlaps[self.layout.size :, self.layout.size :]
+    def overlap(self, one: Indices, other: Indices) -> Array:
+        """That of the directions `one[k]` and `other[k]`."""
+        return np.asarray(self.overlaps[one, other])
+
+    @cached_property
+    def own_overlaps(self) -> Array:
+        """Of each node's noise with itself: how much the data say about it."""
+        return self.overlap(*[np.arange(self.layout.size)] * 2)
+
+    def overlaps_among(self, rows: Indices, columns: Indices) -> Array:
+        return picked(self.overlaps, rows, columns)[0]
+
+    def _overlaps_for(
+        self, one: Directions, other: Directions
+    ) -> tuple[Array, Directions, Directions]:
+        """A matrix that has theirs, and their places in it."""
+        return self.overlaps, one, other
 
     @cached_property
     def surplus(self) -> Array:
-        """By how much that covariance is greater in the sample."""
+        """By how much the nodes' best predictions covary more in the sample than in the model."""
         imprints = self.directions[:, self.layout.size :]
         return imprints.T @ self.misfit @ imprints
 
@@ -174,11 +188,12 @@ class Solution:
         """The gradient of any parameter, present or not, by its first and its second direction."""
         return self.pulls @ self.directions
 
-    def information(self, one: tuple[Indices, Indices], other: tuple[Indices, Indices]) -> Array:
+    def information(self, one: Directions, other: Directions) -> Array:
         """Between two sets of parameters, each given by its two directions. It is for one row."""
+        overlaps, one, other = self._overlaps_for(one, other)
         product = np.empty((len(one[0]), len(other[0])))
         for part in in_blocks(len(product)):
-            first, second = (picked(self.overlaps, rows[part], *other) for rows in one)
+            first, second = (picked(overlaps, rows[part], *other) for rows in one)
             product[part] = first[0] * second[1] + first[1] * second[0]
         return product
 

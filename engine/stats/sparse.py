@@ -15,7 +15,14 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from latentry.engine.data.dataset import Array
-from latentry.engine.stats.solution import SMALLEST_VARIANCE, Indices, Layout, Observation, Solution
+from latentry.engine.stats.solution import (
+    SMALLEST_VARIANCE,
+    Directions,
+    Indices,
+    Layout,
+    Observation,
+    Solution,
+)
 
 LARGE = 150  # nodes, from where this is the faster way. It is a little less precise.
 
@@ -32,6 +39,18 @@ def solution_at(layout: Layout, observation: Observation, values: Array) -> Solu
 
 def _sparse(layout: Layout, values: Array, rows: Indices, columns: Indices) -> csr_array:
     return csr_array((values, (rows, columns)), shape=(layout.size, layout.size))
+
+
+def _products(one: Array, other: Array) -> Array:
+    return np.asarray(np.einsum("ij,ij->i", one, other))
+
+
+def _row_products(weights: csr_array, matrix: Array, rows: Indices) -> Array:
+    """Row k of the weights, times row `rows[k]` of the matrix."""
+    used = weights.tocoo()
+    return np.asarray(
+        np.bincount(used.row, used.data * matrix[rows[used.row], used.col], len(rows)), float
+    )
 
 
 @dataclass(frozen=True)
@@ -107,12 +126,11 @@ class SparseSolution(Solution):
         """The sample covariance of those predictions with the columns."""
         return self._known.latents_from(self.observation.covariance)
 
-    def _probed(self) -> Array:
-        """The same for the predicted noises, each over its variance."""
-        known = self._known
-        return np.asarray(
-            known.of_columns @ self.observation.covariance + known.of_latents @ self._across
-        )
+    def _probed(self, noises: Indices, columns: Indices) -> Array:
+        """The same for the prediction of `noises[k]`, over its variance, and `columns[k]`."""
+        known, sample = self._known, self.observation.covariance
+        own = _row_products(known.of_columns[noises], sample.T, columns)
+        return own + _row_products(known.of_latents[noises], self._across.T, columns)
 
     @cached_property
     def discrepancy(self) -> float:
@@ -128,52 +146,72 @@ class SparseSolution(Solution):
 
     @cached_property
     def _hidden(self) -> Array:
-        """Its square is the information on the noises that is lost by not seeing the latents."""
-        return np.asarray(self._known.of_latents @ self._known.root.T)
+        """A row for each direction. Its square is the overlap that is lost with the latents."""
+        known = self._known
+        columns = np.zeros((len(self.observation.covariance), len(known.root)))
+        return np.vstack([known.of_latents @ known.root.T, columns, known.root.T])
 
     def gradient(self) -> Array:
         """By Fisher's identity: that of the complete data, expected given the columns."""
         layout, known, columns = self.layout, self._known, len(self.observation.covariance)
-        with_columns, hidden = self._probed(), self._hidden
-        seen = known.of_columns @ self._across.T + known.of_latents @ (
-            self._across @ self._weights.T
-        )
-        on_latent = layout.parents >= columns
-        paths = np.empty(len(layout.parents))
-        at = layout.children[on_latent], layout.parents[on_latent] - columns
-        paths[on_latent] = seen[at] + np.einsum("ij,ji->i", hidden[at[0]], known.root[:, at[1]])
-        paths[~on_latent] = with_columns[layout.children[~on_latent], layout.parents[~on_latent]]
+        across, hidden = self._across, self._hidden
+        seen = known.of_columns @ across.T + known.of_latents @ (across @ self._weights.T)
+        paths, on_latent = np.empty(len(layout.parents)), layout.parents >= columns
+        children, parents = layout.children[on_latent], layout.parents[on_latent]
+        paths[on_latent] = seen[children, parents - columns]
+        paths[on_latent] += _products(hidden[children], hidden[layout.size + parents])
+        paths[~on_latent] = self._probed(layout.children[~on_latent], layout.parents[~on_latent])
         one, other = layout.first[layout.paths.stop :], layout.second[layout.paths.stop :]
-        noises = np.einsum("ij,ij->i", hidden[one], hidden[other])
-        noises -= known.noise_precision[one, other]
-        for weights, moments in ((known.of_columns, with_columns), (known.of_latents, seen)):
-            used = weights[other].tocoo()
-            terms = used.data * moments[one[used.row], used.col]
-            noises += np.bincount(used.row, terms, len(noises))
+        used = known.of_columns[other].tocoo()
+        noises = _row_products(known.of_latents[other], seen, one) - self.overlap(one, other)
+        np.add.at(noises, used.row, used.data * self._probed(one[used.row], used.col))
         return np.where(layout.is_fixed, 0, np.append(paths, noises))
 
-    @cached_property
-    def overlaps(self) -> Array:
-        size, known, hidden = self.layout.size, self._known, self._hidden
-        whole, latents = np.empty((2 * size, 2 * size)), slice(-len(known.root), None)
-        np.negative(hidden @ hidden.T, out=whole[:size, :size])
-        own = known.noise_precision.tocoo()
-        whole[*own.coords] += own.data
-        whole[size:, :size] = self.effects
-        whole[latents, :size] -= known.root.T @ hidden.T
-        whole[:size, size:] = whole[size:, :size].T
-        whole[size:, size:] = self.covariance
-        whole[latents, latents] -= known.root.T @ known.root
-        return whole
+    def _complete(self, one: Indices, other: Indices) -> Array:
+        """The overlaps that there would be if the latents were seen."""
+        size = self.layout.size
+        low, high = np.minimum(one, other), np.maximum(one, other)
+        found = np.zeros(low.shape)
+        if (nodes := low >= size).any():
+            found[nodes] = self.covariance[low[nodes] - size, high[nodes] - size]
+        if (mixed := ~nodes & (high >= size)).any():
+            found[mixed] = self.effects[high[mixed] - size, low[mixed]]
+        if (noises := high < size).any():
+            found[noises] = self._known.noise_precision[low[noises], high[noises]]
+        return found
+
+    def overlap(self, one: Indices, other: Indices) -> Array:
+        return self._complete(one, other) - _products(self._hidden[one], self._hidden[other])
+
+    def overlaps_among(self, rows: Indices, columns: Indices) -> Array:
+        size, found = self.layout.size, -self._hidden[rows] @ self._hidden[columns].T
+        a, b = np.flatnonzero(rows < size), np.flatnonzero(columns < size)
+        c, d = np.flatnonzero(rows >= size), np.flatnonzero(columns >= size)
+        noises = self._known.noise_precision[rows[a]][:, columns[b]].tocoo()
+        found[a[noises.row], b[noises.col]] += noises.data
+        if len(c) + len(d):
+            found[np.ix_(a, d)] += self.effects.T[np.ix_(rows[a], columns[d] - size)]
+            found[np.ix_(c, b)] += self.effects[np.ix_(rows[c] - size, columns[b])]
+            found[np.ix_(c, d)] += self.covariance[np.ix_(rows[c] - size, columns[d] - size)]
+        return found
+
+    def _overlaps_for(
+        self, one: Directions, other: Directions
+    ) -> tuple[Array, Directions, Directions]:
+        (rows, ours), (columns, theirs) = (
+            np.unique(each, return_inverse=True) for each in (one, other)
+        )
+        return self.overlaps_among(rows, columns), (ours[0], ours[1]), (theirs[0], theirs[1])
 
     @cached_property
     def surplus(self) -> Array:
-        across = self._across
-        seen = np.block(
-            [[self.observation.covariance, across.T], [across, across @ self._weights.T]]
-        )
-        seen -= self.predictable
-        return seen
+        across, root, columns = self._across, self._known.root, len(self.observation.covariance)
+        surplus = -self.covariance
+        surplus[:columns, :columns] += self.observation.covariance
+        surplus[columns:, :columns] += across
+        surplus[:columns, columns:] += across.T
+        surplus[columns:, columns:] += across @ self._weights.T + root.T @ root
+        return surplus
 
     def scores(self) -> Array:
         weighted = self._known.noise_precision @ self._known.residuals

@@ -51,6 +51,8 @@ class NodeMoments:
         index, model = layout.index, layout.model
         kept = [k for k, node in enumerate(self.nodes) if node in index]
         places = [index[self.nodes[k]] for k in kept]
+        if tuple(self.nodes) == layout.nodes:
+            return self.moments.copy()
         moments = np.eye(layout.size)
         moments[np.ix_(places, places)] = self.moments[np.ix_(kept, kept)]
         known = set(self.nodes)

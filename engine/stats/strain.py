@@ -51,8 +51,8 @@ class Strain:
 
     def _scores(self, first: Indices, second: Indices) -> tuple[Array, Array, Array]:
         """For new parameters: the step, the information left, and the part already covered."""
-        overlaps = self._solution.overlaps
-        whole = overlaps[first, first] * overlaps[second, second] + overlaps[first, second] ** 2
+        overlap = self._solution.overlap
+        whole = overlap(first, first) * overlap(second, second) + overlap(first, second) ** 2
         covered = self._patches.covered(first, second, first)
         left = whole - spread_of(covered)
         left = np.where(left > 1e-9 * whole, left, np.inf)  # a redundant one gains nothing
@@ -68,12 +68,12 @@ class Strain:
         self, sources: Collection[str], least: float, shortlist: int
     ) -> Iterator[MissingPath]:
         """The nodes that would most like one of `sources` as a parent."""
-        size, overlaps, layout = self._size, self._solution.overlaps, self._layout
+        size, solution, layout = self._size, self._solution, self._layout
         at = np.array(sorted(layout.index[v] for v in sources), np.intp)
         # A rough statistic picks the shortlist. It allows only for the node's present parent.
-        own = overlaps.diagonal()
+        own = solution.overlap(*[np.arange(2 * size)] * 2)
         news = np.tile(own[size + at], (size, 1))
-        shared = overlaps[np.ix_(size + layout.parents, size + at)]
+        shared = solution.overlaps_among(size + layout.inner, size + at)[layout.inner_place]
         news[layout.children] -= shared**2 / (own[size + layout.parents, None] + 1e-30)
         rough = self._slopes[:, size + at] ** 2 / (own[:size, None] * np.maximum(news, 0) + 1e-12)
         rough[self._joined[:, at] | (self._solution.effects[at].T != 0)] = 0
@@ -96,7 +96,7 @@ class Strain:
     @cached_property
     def _leftovers(self) -> Array:
         """For every two noises, about the square root of what their covariance would gain."""
-        scale = np.sqrt(self._solution.overlaps.diagonal()[: self._size]) + 1e-150
+        scale = np.sqrt(np.abs(self._solution.own_overlaps)) + 1e-150
         left: Array = self._slopes[:, : self._size] / np.outer(scale, scale)
         np.fill_diagonal(left, 0)
         return left
@@ -118,11 +118,11 @@ class Strain:
             yield self._nodes[first[k]], self._nodes[second[k]], float(step[k] ** 2 * left[k])
 
     def missing_factors(
-        self, least: float, rows: float, of_latents: bool
+        self, least: float, loading: float, rows: float, of_latents: bool
     ) -> Iterator[tuple[list[str], float]]:
         """Nodes that share the leading pattern of what is left: all, and those of either sign.
 
-        `least` is the rough gain that each member must bring.
+        Each member must bring about the gain `least`, and have a loading of that size.
         """
         for part in (slice(self._columns), slice(self._columns, None))[: 1 + of_latents]:
             among, nodes = self._leftovers[part, part], self._nodes[part]
@@ -137,7 +137,8 @@ class Strain:
             gain = 2 * (size - np.log1p(size)) - 4 * len(nodes) / rows  # less that of pure noise
             for side in (np.abs(pattern), pattern, -pattern):
                 members = [nodes[k] for k in np.flatnonzero(side > 0.25)]
-                if len(members) > 3 and gain > least * len(members):
+                typical = size * np.sum(side[side > 0.25] ** 2) / (pattern @ pattern)
+                if len(members) > 3 and min(gain / least, typical / loading**2) > len(members):
                     yield members, float(gain)
 
     def missing_latents(

@@ -7,8 +7,12 @@ ask_first = "fails"
 says = """Two paths can cancel, so that a triangle has the covariances of a chain or a collider. The
 missing edge is restored when the non-Gaussianity decisively asks for an order that needs it."""
 departure = """The shapes must fit that order, and not be those of a subgroup or of distorted items.
+Misfit could be taken for such an edge, so under misfit none is tried.
 In a large graph, a triple is tested only if one of its edges, taken alone, disagrees with the graph."""
 */
+OPTIONAL MATCH (misfit:Fact {run: $run, kind: 'misfit', live: true})
+WITH count(misfit) AS misfits
+WHERE misfits = 0
 MATCH (middle:Latent {run: $run})-[left:CAUSES|ADJACENT]-(a:Latent)
 MATCH (middle)-[right:CAUSES|ADJACENT]-(b:Latent)
 WHERE a.id < b.id AND NOT EXISTS { MATCH (a)-[:CAUSES|ADJACENT|COVARIES]-(b) }
