@@ -6,12 +6,12 @@ import atexit
 import math
 import os
 import re
-import shutil
+import sys
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
-from functools import lru_cache
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
+from functools import lru_cache, partial
 from pathlib import Path
-from tempfile import mkdtemp
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import arcadedb
@@ -47,26 +47,30 @@ _PATH = re.compile(rf"\({_ID}\)(<?-\[{_ID}\]->?\({_ID}\))*")
 _JAVA_NOISE = re.compile(r"^.*?(Exception|Error): | \(caused by .*")
 _PARAMETER = re.compile(r"\$(\w+)")
 
-_blank: list[tuple[str, Any, float]] = []  # each closed throwaway: folder, database, time limit
+_blank: list[partial[_Throwaway]] = []  # each opens a closed throwaway again
 
 
 def open_throwaway() -> Store:
-    with _failing_as("cannot make a temporary store"):
+    with suppress(IndexError):
+        return _blank.pop()()
+    with _failing_as("cannot make a temporary store"), ExitStack() as held:
         start_runtime()
-        try:
-            folder, database, timeout = _blank.pop()
-        except IndexError:
-            folder = mkdtemp(prefix="latentry-")
-            atexit.register(_remove, folder, os.getpid())
-            database, timeout = _create(Path(folder, "graph")), 0.0
-        return _Throwaway(folder, database, ExitStack(), timeout=timeout)
+        folder = held.enter_context(TemporaryDirectory(prefix="latentry-"))
+        database = _create(Path(folder, "graph"))
+        held.callback(database.drop)
+        atexit.unregister(_drop_blanks)
+        atexit.register(_drop_blanks)  # last, so that it runs before the binding's own
+        return _Throwaway(folder, database, held.pop_all())
 
 
-def _remove(folder: str, owner: int) -> None:
-    if os.getpid() == owner:
-        for database in (database for at, database, _ in _blank if at == folder):
-            database.drop()
-        shutil.rmtree(folder, ignore_errors=True)
+def _drop_blanks() -> None:
+    with suppress(IndexError, arcadedb.ArcadeDBError, OSError):
+        while True:
+            _blank.pop().args[2].close()
+
+
+if sys.platform != "win32":
+    os.register_at_fork(before=_drop_blanks)  # a child would hang on closing them
 
 
 def open_folder(folder: Path, create: bool) -> Store:
@@ -177,7 +181,9 @@ class _Throwaway(EmbeddedStore):
         with _failing_as("cannot close a temporary store"):
             if self._database.is_transaction_active():
                 self._database.rollback()
-        _blank.append((self.name, self._database, self._timeout))
+        _blank.append(
+            partial(_Throwaway, self.name, self._database, self._held, None, self._timeout)
+        )
 
 
 def _create(folder: Path) -> Any:

@@ -4,7 +4,8 @@ import atexit
 import ctypes
 import os
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -39,9 +40,23 @@ def _start() -> None:
     with suppress(ImportError, AttributeError):
         _detach_threads_with_care()
     os.environ.setdefault("ARCADEDB_LOG_CONSOLE", "0")
-    os.environ.setdefault(_OPTIONS, _fitted_address_space() or _YOUNG_HEAP)
-    if _LOG_FOLDER not in os.environ:
-        _start_without_a_log()
+    with _environment(_OPTIONS, _fitted_address_space() or _YOUNG_HEAP):
+        if _LOG_FOLDER in os.environ:
+            arcadedb.database_exists(os.environ[_LOG_FOLDER])
+        else:
+            _start_without_a_log()
+
+
+@contextmanager
+def _environment(name: str, default: str) -> Iterator[None]:
+    """Only for the start, as it need not suit the processes that this one starts."""
+    given = name in os.environ
+    os.environ.setdefault(name, default)
+    try:
+        yield
+    finally:
+        if not given:
+            del os.environ[name]
 
 
 def _fitted_address_space() -> str | None:
@@ -61,11 +76,8 @@ def _fitted_address_space() -> str | None:
 def _start_without_a_log() -> None:
     """The binding has no switch for this: it always writes settings that log to a file."""
     with TemporaryDirectory(prefix="latentry-") as scratch:
-        os.environ[_LOG_FOLDER] = scratch
-        try:
+        with _environment(_LOG_FOLDER, scratch):
             arcadedb.database_exists(scratch)
-        finally:
-            del os.environ[_LOG_FOLDER]
         for settings in Path(scratch).glob("*.properties"):
             settings.write_text("handlers = java.util.logging.ConsoleHandler\n.level = OFF\n")
         # The settings are read when something is first logged, as building an index is.

@@ -161,7 +161,8 @@ def test_columns_of_different_clusters_show_the_path_and_both_clusters():
 
 
 def test_a_test_that_could_not_be_made_is_not_given_as_the_reason_for_no_edge():
-    result = latentry.discover(latentry.simulate("hierarchy", 2000, "likert", 1)[0])
+    table = latentry.simulate("hierarchy", 2000, "paper", 1)[0]
+    result = latentry.discover(covariance=table.cov(), rows=2000)
     checked = 0
     for pair in combinations([v.name for v in result.variables if v.latent], 2):
         why = result.why(*pair)
