@@ -95,6 +95,8 @@ BENT: dict[str, Scene] = {
         lambda x, y, rng: (x, rng.poisson(np.exp(2 + 0.3 * x)).astype(float))
     ),
     "a cause that is often zero": altered(lambda x, y, rng: (np.maximum(x, -0.5), y)),
+    "an effect that levels off": altered(lambda x, y, rng: (x, np.tanh(0.6 * y))),
+    "an effect with a ceiling": altered(lambda x, y, rng: (x, np.minimum(y, 1))),
     "an effect given in percentiles": altered(
         lambda x, y, rng: (x, np.round(100 * y.argsort().argsort() / len(y)))
     ),

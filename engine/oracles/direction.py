@@ -152,9 +152,10 @@ class Directions:
         known = any(
             cause in parents[v] for v in surrogates.graph.core.get(cause, ()) if v != effect
         )
+        lone = cause not in self.evidence.index and len(surrogates.graph.core[cause]) == 1
         contest = self._contests.setdefault(
             (branches, orders, ends, known),
-            Contest(self.evidence, stories, orders, *ends, columns, self._crowd, known_cause=known),
+            Contest(self.evidence, stories, orders, *ends, columns, self._crowd, (), known, lone),
         )
         return contest, self.columns(branches)
 

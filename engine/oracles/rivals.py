@@ -23,6 +23,7 @@ from latentry.engine.stats.stories import (
     Stories,
     Story,
     Term,
+    any_effect,
     bends,
     costs,
     dependence_of_last,
@@ -93,6 +94,7 @@ class Contest:
     crowd: float = 1.0
     originals: Sequence[Array] = ()
     known_cause: bool = False  # it is known to cause some other neighbour
+    lone_cause: bool = False  # it is a latent with no other neighbour to bear it out
     _answers: dict[str, Answer] = field(default_factory=dict)
 
     def against(self, rival: str) -> Answer:
@@ -143,6 +145,11 @@ class Contest:
         return max(_tails(self._noises, self._sources)) > 0
 
     @property
+    def _inherited(self) -> bool:
+        """The arrow rests on nothing but the cause's shape showing in the effect."""
+        return self._sources == [self._places[0]]
+
+    @property
     def _margins(self) -> float:
         if self.known_cause or len(self.orders) < len(self.stories.plain):
             return 1
@@ -158,10 +165,23 @@ class Contest:
 
     def _bend(self) -> Answer:
         def further(order: Order) -> list[Term]:
-            places = order.index(self.effect), order.index(self.cause)
-            return bends(len(order), *places, self.stories.own[0].price)
+            return bends(len(order), *self._reversed(order), self.stories.own[0].price)
 
-        return self._lead(self._backward_lead(further), self._margins)
+        difference = self._backward_lead(further)
+        if self._inherited and self.lone_cause:
+            difference = min(difference, *map(self._lead_over_any_effect, self._backward))
+        return self._lead(difference, self._margins)
+
+    def _reversed(self, order: Order) -> tuple[int, int]:
+        return order.index(self.effect), order.index(self.cause)
+
+    def _lead_over_any_effect(self, order: Order) -> float:
+        """A count, a rank or a ratio bends in several ways at once, so those share one price."""
+        price = self.evidence.constants["any-effect-price"] * self.evidence.inflation
+        ends = self._reversed(order)
+        others = [term for k, term in enumerate(self.stories.own) if k not in ends]
+        table = costs(self.stories.noises(order), [any_effect(len(order), *ends, price), *others])
+        return float(table[1].min() - self._story.cost)
 
     @cached_property
     def _turned(self) -> tuple[float, Array, Array]:
@@ -179,7 +199,7 @@ class Contest:
         difference = free.min() + constants["hidden-cause-price"]
         between = constants["hidden-cause-offset"] * arc <= ANGLES
         between &= arc + (ANGLES[1] - ANGLES[0]) >= ANGLES
-        if self._heavy and not self.known_cause:
+        if (self._heavy and not self.known_cause) or (self.lone_cause and self._inherited):
             difference = alone[between].min(initial=difference)
         return self._lead(float(difference), margins=0)
 
