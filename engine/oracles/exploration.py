@@ -11,6 +11,7 @@ from latentry.engine.data.dataset import Array
 from latentry.engine.oracles.evidence import Evidence, rounded
 from latentry.engine.oracles.levels import Constants
 from latentry.engine.oracles.questions import Finding
+from latentry.engine.stats.one_factor import one_factor
 from latentry.engine.stats.rotation import (
     beyond_chance,
     explored,
@@ -53,13 +54,49 @@ def linked(correlation: Array, constants: Constants) -> list[list[int]]:
     return [group for group in groups if len(group) >= constants["columns-of-a-factor"]]
 
 
+def _counted(correlation: Array, count: int, least: float) -> list[list[int]]:
+    """A rotation may spend factors on single columns. Those join their nearest group, and the
+    groups that hold most of a second factor are halved instead."""
+    rotated = grouped(correlation, count, least)[0]
+    groups = [group for group in rotated if len(group) > 1]
+    for column in (group[0] for group in rotated if len(group) == 1 and groups):
+        closeness = [np.abs(correlation[column, group]).mean() for group in groups]
+        groups[int(np.argmax(closeness))] += [column] * bool(max(closeness) > least)
+    while len(groups) < count and (large := [group for group in groups if len(group) > 3]):
+        _, halves, whole = max((*_halved(correlation, group, groups), group) for group in large)
+        groups = [*(group for group in groups if group is not whole), *halves]
+    return [sorted(group) for group in groups]
+
+
+def _halved(correlation: Array, group: list[int], groups: list[list[int]]) -> tuple[float, list[list[int]]]:
+    """Along its second canonical correlation with the other groups, and the size of that."""
+    others = np.array([unbiased(correlation, other) for other in groups if other is not group])
+    within = np.linalg.cholesky(correlation[np.ix_(group, group)] + 1e-6 * np.eye(len(group)))
+    across = within.T
+    if len(others) > 1:
+        between = np.linalg.cholesky(others @ correlation @ others.T + 1e-6 * np.eye(len(others)))
+        across = np.linalg.solve(within, np.linalg.solve(between, others @ correlation[:, group]).T)
+    axes, sizes, _ = np.linalg.svd(across)
+    first, second = (within @ axes[:, :2]).T
+    slants = second * np.copysign(1, first)
+    slants -= np.abs(first) * slants.sum() / np.abs(first).sum()
+    halves = np.split(np.argsort(slants), [int(np.clip((slants < 0).sum(), 2, len(group) - 2))])
+    return rounded(sizes[1]), [[group[k] for k in half] for half in halves]
+
+
+def unbiased(correlation: Array, group: list[int]) -> Array:
+    """Weights of a sum that covaries with the other columns as the group's latent does."""
+    loadings, unique = one_factor(correlation[np.ix_(group, group)])
+    weights = np.zeros(len(correlation))
+    weights[group] = loadings / unique / (loadings**2 / unique).sum()
+    return weights
+
+
 def broad_groups(evidence: Evidence, correlation: Array, count: int | None) -> list[list[int]]:
     """As many as `count`, or else the most for which each has enough salient columns."""
     constants = evidence.constants
     if count:
-        return grouped(correlation, min(count, len(correlation) // 2), constants["least-loading"])[
-            0
-        ]
+        return _counted(correlation, min(count, len(correlation) // 2), constants["least-loading"])
     if len(correlation) >= min(evidence.rows, constants["most-columns-to-rotate"]):
         return linked(correlation, constants)
     count = min(beyond_chance(correlation, evidence.rows), len(correlation) // 3)

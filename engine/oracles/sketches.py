@@ -12,10 +12,9 @@ from scipy.special import chdtrc
 from latentry.engine.data.dataset import Array
 from latentry.engine.model.model import Model
 from latentry.engine.oracles.evidence import Evidence, critical
-from latentry.engine.oracles.exploration import grouped
+from latentry.engine.oracles.exploration import grouped, unbiased
 from latentry.engine.oracles.questions import Finding
 from latentry.engine.stats.fitting import fit
-from latentry.engine.stats.one_factor import one_factor
 from latentry.engine.stats.rotation import Exploration, beyond_chance, explored, sparsest
 from latentry.engine.stats.strain import Strain
 
@@ -136,7 +135,7 @@ def _layered(evidence: Evidence, groups: list[list[int]]) -> Iterator[Sketch]:
     for opened in groups:
         closed = [group for group in groups if group is not opened]
         loose = sorted(set(range(len(ids))).difference(*closed))
-        weights = np.vstack([*(_unbiased(correlation, g) for g in closed), np.eye(len(ids))[loose]])
+        weights = np.vstack([*(unbiased(correlation, g) for g in closed), np.eye(len(ids))[loose]])
         among = np.clip(weights @ correlation @ weights.T, -0.95, 0.95)
         np.fill_diagonal(among, 1)
         if len(among) > 4:
@@ -150,9 +149,3 @@ def _layered(evidence: Evidence, groups: list[list[int]]) -> Iterator[Sketch]:
                 )
 
 
-def _unbiased(correlation: Array, group: list[int]) -> Array:
-    """Weights of a sum that covaries with the other columns as the group's latent does."""
-    loadings, unique = one_factor(correlation[np.ix_(group, group)])
-    weights = np.zeros(len(correlation))
-    weights[group] = loadings / unique / (loadings**2 / unique).sum()
-    return weights

@@ -61,7 +61,7 @@ def _misfit_at_large(active: ActiveSet, siblings: list[list[int]]) -> float:
     typical = np.median(active.pair_discrepancies[*np.transpose(siblings)])
     ratio = (evidence.rows - size / 2) * typical / critical(0.5, size - 3)
     # Chi-squares of many degrees are nearly normal, so their median is about twice as efficient.
-    return _beyond_chance(evidence, ratio, 2 * len(siblings) * (size - 3))
+    return _beyond_chance(evidence, ratio, 2 * len(siblings) * (size - 3), "errors-of-evident-misfit")
 
 
 def misfit_of_fit(evidence: Evidence, fitted: Fitted, strain: Strain) -> float:
@@ -69,13 +69,14 @@ def misfit_of_fit(evidence: Evidence, fitted: Fitted, strain: Strain) -> float:
     if fitted.solution.observation.log_determinant is not None and not _rmsea(evidence, fitted):
         return 0.0
     ratio = evidence.rows * strain.typical_leftover
-    return _beyond_chance(evidence, ratio, comb(len(evidence.ids), 2))
+    errors = "errors-of-lasting-misfit" if evidence.tolerance else "errors-of-evident-misfit"
+    return _beyond_chance(evidence, ratio, comb(len(evidence.ids), 2), errors)
 
 
-def _beyond_chance(evidence: Evidence, ratio: float, pairs: float) -> float:
+def _beyond_chance(evidence: Evidence, ratio: float, pairs: float, errors: str) -> float:
     """The tolerance that a ratio of squares to what chance gives amounts to, if it is evident."""
     constants = evidence.constants
-    evident = constants["errors-of-evident-misfit"] * _MEDIAN_ERROR / max(pairs, 1) ** 0.5
+    evident = constants[errors] * _MEDIAN_ERROR / max(pairs, 1) ** 0.5
     if not ratio - 1 > max(evident, constants["least-excess"]):
         return 0.0
     return max(round(float(np.sqrt((ratio - 1) / evidence.rows)), 3), 0.001)
