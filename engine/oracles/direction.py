@@ -51,6 +51,7 @@ def or_untestable(test: Callable[P, Answer]) -> Callable[P, Answer]:
 class Directions:
     def __init__(self, evidence: Evidence, shapes: HigherMoments, surrogates: Surrogates) -> None:
         self.evidence, self._shapes, self._first = evidence, shapes, surrogates
+        self.roles = surrogates.graph.roles
         # Meek's rules carry one wrong arrow through a whole graph, so a large one asks for more.
         self._crowd = max(surrogates.graph.latent_edges / evidence.constants["few-edges"], 1)
         self._cumulants: dict[Branches, Cumulants | str] = {}
@@ -136,13 +137,13 @@ class Directions:
         surrogates = self._latest
         clique = sorted([cause, effect, *among[: LARGEST_CLIQUE - 2]])
         branches = self.branches(surrogates, clique, (cause, effect))
-        stories, parents = self._told(branches), surrogates.graph.parents
+        stories, parents, core = self._told(branches), surrogates.graph.parents, surrogates.graph.core
         ends = clique.index(cause), clique.index(effect)
         orders = tuple(
             order
             for order in stories.plain
             if not any(
-                clique[b] in parents[clique[a]] and (b, a) != ends
+                clique[b] in parents[clique[a]] and (b, a) != ends and clique[a] in core
                 for a, b in combinations(order, 2)
             )
         )
@@ -150,9 +151,9 @@ class Directions:
             raise Unusable(ONE_ORDER)
         columns = [k for k, v in enumerate(clique) if v in self.evidence.index]
         known = any(
-            cause in parents[v] for v in surrogates.graph.core.get(cause, ()) if v != effect
+            cause in parents[v] for v in core.get(cause, ()) if v != effect
         )
-        lone = cause not in self.evidence.index and len(surrogates.graph.core[cause]) == 1
+        lone = cause not in self.evidence.index and len(core[cause]) == 1
         contest = self._contests.setdefault(
             (branches, orders, ends, known),
             Contest(self.evidence, stories, orders, *ends, columns, self._crowd, (), known, lone),

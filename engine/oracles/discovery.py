@@ -83,8 +83,8 @@ class DiscoveryOracles:
         return self._fits.latest or self._fits.of(Model())
 
     def directions(self, facts: Facts) -> Directions:
-        """First needed once the skeleton is settled, when its misfit is known."""
-        if self._directions is None:
+        """First needed once the skeleton is settled, when its misfit is known. Roles may change."""
+        if self._directions is None or self._directions.roles != graph_of(facts).roles:
             misfit = model_misfit(self.evidence, self._fits.latest) if self._fits.latest else 0.0
             tolerance = max(self.evidence.tolerance, misfit)
             evidence = replace(self.evidence, tolerance=tolerance)
@@ -147,7 +147,7 @@ class DiscoveryOracles:
                 return tree_candidates(self.evidence, self.surrogates(facts))
             case "standing":
                 fitted = self._fits.of(graph_of(facts))
-                return standing(self.evidence, fitted, self._scales)
+                return standing(self.evidence, fitted, self._scales, self._shapes)
         raise RuleError(f"there is no screen called '{name}'")
 
     def _groups(self, facts: Facts, *, of_latents: bool) -> Iterable[Finding]:

@@ -49,6 +49,10 @@ def coarse_columns(dataset: Dataset, constants: Constants) -> NDArray[np.bool_]:
     return coarse
 
 
+def _shape(third: float, fourth: float, rows: float) -> float:
+    return float(rows * (third**2 / 6 + fourth**2 / 24))
+
+
 class HigherMoments(Protocol):
     """Each variable comes as the weights of its branches, branches by columns."""
 
@@ -57,6 +61,9 @@ class HigherMoments(Protocol):
 
     def cumulants(self, variables: Sequence[Array]) -> Cumulants:
         """A variable with one branch is that signal itself."""
+
+    def non_gaussianity(self, column: int) -> float:
+        """A rough chi-square on two degrees, or zero if its shape says nothing of directions."""
 
     def residuals(self, triples: Sequence[Sequence[Array]]) -> tuple[float, int]:
         """A chi-square and its df, against what the first two signals of each triple do not share
@@ -127,6 +134,14 @@ class SampleHigherMoments:
                 raise Unusable(FEW_ROWS) from None
         return replace(found, inflation=self._inflation)
 
+    def non_gaussianity(self, column: int) -> float:
+        if self._values is None or self.coarse[column]:
+            return 0.0
+        z = self._columns[column]
+        z = z[~np.isnan(z)] if self._gaps[column] else z
+        square, rows = z * z, max(len(z), 1)
+        return _shape(square @ z / rows, square @ square / rows - 3, rows / self._inflation)
+
     def residuals(self, triples: Sequence[Sequence[Array]]) -> tuple[float, int]:
         needed = ROWS_PER_MOMENT * len(POWERS) * len(triples)
         signals = self._signals(np.vstack(triples), needed).reshape(len(triples), 3, -1)
@@ -157,6 +172,10 @@ class ExactHigherMoments:
         imprints = (mixing ** exponents[..., None]).prod(axis=1)
         values = (imprints * self._shapes[exponents.sum(axis=1) - 2]).sum(axis=1)
         return Cumulants(len(mixing), values, np.eye(len(values)) / EXACT_ROWS, EXACT_ROWS)
+
+    def non_gaussianity(self, column: int) -> float:
+        third, fourth = (self._mixing[column] ** [[3], [4]] * self._shapes[1:]).sum(axis=1)
+        return _shape(third, fourth, EXACT_ROWS)
 
     def residuals(self, triples: Sequence[Sequence[Array]]) -> tuple[float, int]:
         return 0.0, 1  # a mixing matrix is linear

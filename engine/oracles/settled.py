@@ -9,6 +9,7 @@ import numpy as np
 
 from latentry.engine.data.scales import MAX_POINT
 from latentry.engine.oracles.evidence import Evidence, rounded
+from latentry.engine.oracles.higher_moments import HigherMoments
 from latentry.engine.oracles.questions import Finding
 from latentry.engine.stats.fitting import Fitted
 from latentry.engine.stats.solution import SMALLEST_VARIANCE
@@ -28,7 +29,7 @@ class Scale(NamedTuple):
         return fewer >= _MANY_VALUES or (more < 2 * fewer and shared > spanned / 2)
 
 
-def standing(evidence: Evidence, fitted: Fitted, scales: Mapping[str, Scale]) -> Iterator[Finding]:
+def standing(evidence: Evidence, fitted: Fitted, scales: Mapping[str, Scale], shapes: HigherMoments) -> Iterator[Finding]:
     """`scales` is empty for a matrix."""
     solution, model, index = fitted.solution, fitted.model, fitted.index
     variances = np.maximum(solution.covariance.diagonal(), 1e-300)
@@ -50,6 +51,13 @@ def standing(evidence: Evidence, fitted: Fitted, scales: Mapping[str, Scale]) ->
             a, b = index[latent], index[other := min(near)]
             closeness = abs(solution.covariance[a, b]) / np.sqrt(variances[a] * variances[b])
             yield Finding("hangs", (latent, other), rounded(closeness))
+    for latent in model.latents:
+        # A cause is less Gaussian than the items of its effect, which only inherit its shape.
+        own = sorted(model.neighbours[latent] & items)
+        shape, item = max(((shapes.non_gaussianity(index[v]), v) for v in own), default=(0, ""))
+        if shape > evidence.constants["least-shape-of-a-cause"] and len(own) > 2:
+            if explained[index[item]] < evidence.constants["most-explained-cause"]:
+                yield Finding("shapely", (item, latent), rounded(shape))
     yield from _opposed(evidence, fitted, scales)
 
 
