@@ -66,11 +66,18 @@ def _misfit_at_large(active: ActiveSet, siblings: list[list[int]]) -> float:
 
 def misfit_of_fit(evidence: Evidence, fitted: Fitted, strain: Strain) -> float:
     """What the typical two columns share beyond a fit that the data reject."""
-    if fitted.solution.observation.log_determinant is not None and not _rmsea(evidence, fitted):
+    complete = fitted.solution.observation.log_determinant is not None
+    if complete and not _rmsea(evidence, fitted):
         return 0.0
     ratio = evidence.rows * strain.typical_leftover
     errors = "errors-of-lasting-misfit" if evidence.tolerance else "errors-of-evident-misfit"
-    return _beyond_chance(evidence, ratio, comb(len(evidence.ids), 2), errors)
+    tolerance = _beyond_chance(evidence, ratio, comb(len(evidence.ids), 2), errors)
+    if tolerance and complete and len(fitted.nodes) <= evidence.constants["largest-whole-refit"]:
+        # In a small table a few missing links reach most pairs, and so move the median.
+        links = int(len(evidence.ids) * evidence.constants["few-links-per-column"])
+        if not _rmsea(evidence, fitted, strain.best_gains(links), links):
+            return 0.0
+    return tolerance
 
 
 def _beyond_chance(evidence: Evidence, ratio: float, pairs: float, errors: str) -> float:
@@ -82,11 +89,11 @@ def _beyond_chance(evidence: Evidence, ratio: float, pairs: float, errors: str) 
     return max(round(float(np.sqrt((ratio - 1) / evidence.rows)), 3), 0.001)
 
 
-def _rmsea(evidence: Evidence, fitted: Fitted) -> float:
-    """Zero unless the data reject the fit."""
+def _rmsea(evidence: Evidence, fitted: Fitted, gain: float = 0.0, links: int = 0) -> float:
+    """Zero unless the data reject the fit, after the `gain` of some more links."""
     size, solution = len(evidence.ids), fitted.solution
-    df = comb(size, 2) - solution.layout.own.start
-    chi_square = (evidence.rows - (2 * size + 11) / 6) * solution.discrepancy
+    df = comb(size, 2) - solution.layout.own.start - links
+    chi_square = (evidence.rows - (2 * size + 11) / 6) * (solution.discrepancy - gain)
     if not 0 < df < chi_square or chdtrc(df, chi_square) > evidence.constants["rejection-of-a-fit"]:
         return 0.0
     return round(float(np.sqrt((chi_square / df - 1) / evidence.rows)), 3)

@@ -108,6 +108,27 @@ class Strain:
         free = 1 - (self._layout.own.start - 1) / (len(among) + 1)
         return float(np.median(among**2) / chdtri(1, 0.5) / max(free, 0.1))
 
+    def best_gains(self, count: int) -> float:
+        """About what so many new links would gain together, if each were the best of any kind."""
+        solution, size = self._solution, self._size
+        noises = np.nonzero(np.triu(~self._joined))
+        target, place = np.nonzero(~self._joined[:, self._layout.inner])
+        first = np.append(noises[0], target)
+        second = np.append(noises[1], size + self._layout.inner[place])
+        step, left, covered = self._scores(first, second)
+        slopes, floor, total = step * left, 1e-6 * left, 0.0
+        for _ in range(count if len(first) else 0):
+            gains = np.where(left > floor, slopes**2 / np.maximum(left, floor), 0)
+            best = int(gains.round(12).argmax())
+            if not gains[best]:
+                break
+            total += gains[best]
+            shared = solution.information((first, second), (first[[best]], second[[best]]))[:, 0]
+            shared = (shared - covered @ covered[best]) / left[best] ** 0.5
+            slopes = slopes - shared * slopes[best] / left[best] ** 0.5
+            left, covered = left - shared**2, np.column_stack([covered, shared])
+        return float(total)
+
     def missing_covariances(self, least: float, shortlist: int) -> Iterator[tuple[str, str, float]]:
         columns = slice(self._columns)
         rough = self._leftovers[columns, columns] ** 2 * ~self._joined[columns, columns]
