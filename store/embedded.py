@@ -58,19 +58,19 @@ def open_throwaway() -> Store:
         folder = held.enter_context(TemporaryDirectory(prefix="latentry-"))
         database = _create(Path(folder, "graph"))
         held.callback(database.drop)
-        atexit.unregister(_drop_blanks)
-        atexit.register(_drop_blanks)  # last, so that it runs before the binding's own
+        atexit.unregister(drop_idle_throwaways)
+        atexit.register(drop_idle_throwaways)  # last, so that it runs before the binding's own
         return _Throwaway(folder, database, held.pop_all())
 
 
-def _drop_blanks() -> None:
+def drop_idle_throwaways() -> None:
     with suppress(IndexError, arcadedb.ArcadeDBError, OSError):
         while True:
             _blank.pop().args[2].close()
 
 
 if sys.platform != "win32":
-    os.register_at_fork(before=_drop_blanks)  # a child would hang on closing them
+    os.register_at_fork(before=drop_idle_throwaways)  # a child would hang on closing them
 
 
 def open_folder(folder: Path, create: bool) -> Store:

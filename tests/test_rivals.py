@@ -165,3 +165,17 @@ def test_a_faint_shape_is_left_to_the_likelihood_of_the_orders():
         assert "yx" not in found or not found["yx"].directed
         rules |= {edge.rule for edge in found.values()}
     assert "likelihood-direction" in rules
+
+
+@pytest.mark.parametrize(
+    "effect",
+    [lambda x, y, rng: rng.poisson(np.exp(2 + 0.3 * x)), lambda x, y, rng: y.argsort().argsort()],
+    ids=["count", "rank"],
+)
+def test_a_latent_that_is_a_count_or_a_rank_seldom_passes_for_the_cause(effect):
+    reversals = 0
+    for rng in map(np.random.default_rng, range(12)):
+        x, noise = rng.standard_normal((2, ROWS))
+        y = effect(x, 0.8 * x + noise, rng)
+        reversals += "yx" in arrows(latentry.discover(items({"x": x, "y": y}, rng)))
+    assert reversals <= 1

@@ -43,7 +43,8 @@ SEPARATED = "separated L1 L3"
 PATH = f"L1 > L2; L2 > L3; L3 > L4; {FOUR}"
 SQUARE = f"L1 > L2 L3; L2 > L4; L3 > L4; {FOUR}"
 TWO_COLLIDERS = "collider L2 L1 L3, collider L3 L2 L4"
-NEEDS_A_SAMPLE = ["likelihood-direction", "thin-latent", "thin-tree"]  # see test_rivals, test_thin
+# See test_rivals, test_thin and test_wider_recovery.
+TESTED_ELSEWHERE = ["likelihood-direction", "thin-latent", "thin-tree", "revise-absorb"]
 FORKED = "free a, free b, free c, edge a b, edge a c, covariance b c"
 WIDE = "L1 > L2 a b c d; L2 > e f g h"
 TREATED = "cause t, cause u, covariance t u, arrow t L2, arrow u L1, arrow u L2"
@@ -264,6 +265,21 @@ CASES = {
         Scene(f"t > L2; u > L1 L2; {PAIR}", PAIR, TREATED),
     ),
     "doubt-item": ("free a", Scene(ONE, ONE, "unlike a"), Scene(ONE, ONE, "unlike a, fixed L1 a")),
+    "reveal-cause": (
+        "free t",
+        Scene("t > L1; L1 > a b c | t", "L1 > t a b c", "shapely t L1"),
+        Scene("L1 > t a b c | t", "L1 > t a b c", "shapely t L1"),
+    ),
+    "reveal-path": (
+        "edge e f",
+        Scene(f"{ONE}; e > f | e", ONE, "covariance e f"),
+        Scene(f"{ONE}; L2 > e f | L2", ONE, "covariance e f"),
+    ),
+    "mark-kin": (
+        "facet L2 L1",
+        Scene(PATH, PATH, "kin L1 L2, kin L3 L4"),
+        Scene(PATH, PATH, "kin L1 L2, kin L3 L4, expected n1"),
+    ),
     "release-item": ("edge L1 a", Scene(ONE, ONE, "free a"), Scene(ONE, ONE, "free a, fixed L1 a")),
     "seed-factor": (
         "covers L1 a b c",
@@ -378,7 +394,7 @@ def play(store, rule, scene):
 
 
 def test_every_rule_has_a_case():
-    assert sorted([*CASES, *NEEDS_A_SAMPLE]) == sorted(
+    assert sorted([*CASES, *TESTED_ELSEWHERE]) == sorted(
         rule.header.id for rule in BOOK.used_by("discover")
     )
 

@@ -12,6 +12,7 @@ from sample_records import small_record
 from latentry.errors import StoreError
 from latentry.store import folder as store_folder
 from latentry.store.connect import open_store
+from latentry.store.embedded import drop_idle_throwaways
 from latentry.store.runs import list_runs, load_record, save_record
 from latentry.store.schema import FORMAT
 
@@ -91,11 +92,16 @@ def test_a_newer_neo4j_format_is_refused_untouched(empty_neo4j):
 def test_throwaway_stores_leave_no_file_or_thread(tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     monkeypatch.chdir(tmp_path)
-    before = set(threading.enumerate())
+    before, record = set(threading.enumerate()), small_record()
+    drop_idle_throwaways()
     for _ in range(3):
         with open_store(None) as store:
             assert list_runs(store) == []
-            save_record(store, small_record())
+            save_record(store, record)
+    assert len(list(tmp_path.iterdir())) == 1
+    files = [path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()]
+    assert files and not any(record.run.id.encode() in content for content in files)
+    drop_idle_throwaways()
     for thread in set(threading.enumerate()) - before:
         thread.join(10)
         assert not thread.is_alive()

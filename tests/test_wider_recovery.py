@@ -139,3 +139,51 @@ def test_no_arrow_leads_back_in_time_whatever_the_data_say(link, tiers):
     across = [edge for edge in result.edges if tier[edge.source] != tier[edge.target]]
     assert early != late and (across or result.covariances)
     assert all(edge.directed and tier[edge.source] == 0 for edge in across)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_two_waves_with_no_pure_pair_are_recovered_by_exact_oracles(seed):
+    waves = "L1 > L2 L3 L4 a b c d; L2 > L4 e f g h; L3 > i j k l; L4 > m n o p"
+    matrix = population(waves, seed).covariance
+    pairs = list(zip("abcdefgh", "ijklmnop", strict=True))
+    for a, b in pairs:
+        matrix.loc[a, b] = matrix.loc[b, a] = matrix.loc[a, b] + 0.1 * np.sign(matrix.loc[a, b])
+    result = from_covariance(matrix, 10**9, tolerance=0)
+    assert sorted(items(result).values()) == ["abcd", "efgh", "ijkl", "mnop"]
+    assert sorted((tie.source, tie.target) for tie in result.covariances) == pairs
+
+
+def test_a_skewed_cause_is_told_from_an_item():
+    truth = population("t > L1; L1 > L2 a b c; L2 > d e f | t")
+    result = latentry.discover(draw_table(truth, 5000, np.random.default_rng(0)))
+    assert sorted(items(result).values()) == ["abc", "def"]
+    assert [e.basis for e in result.edges if e.source == "t"] == ["non-Gaussianity"]
+
+
+@pytest.mark.parametrize(("times", "fires"), [(0.5, True), (1.3, False)])
+def test_two_items_that_are_less_alike_than_their_latent_implies_are_absorbed(db, times, fires):
+    matrix = population("L1 > L2 a b c; L2 > d e f g").covariance
+    matrix.loc["f", "g"] = matrix.loc["g", "f"] = matrix.loc["f", "g"] * times
+    result = from_covariance(matrix, 5000, db=db)
+    absorbed = [(c.source, c.target) for c in result.covariances if c.rule == "revise-absorb"]
+    assert absorbed == [("f", "g")] * fires and result.fit.chi_square < 0.01
+
+
+def test_families_of_close_latents_are_broad_factors_with_no_latent_above():
+    among = np.kron([[0.75, 0.2], [0.2, 0.75]], np.ones((2, 2))) + 0.25 * np.eye(4)
+    result = from_loadings(["abc", "def", "ghi", "jkl"], among)
+    assert sorted(map("".join, result.factors.values())) == ["abcdef", "ghijkl"]
+
+
+@pytest.mark.parametrize("count", [2, 3, 4, 5])
+def test_there_are_as_many_factors_as_the_user_counts(count):
+    table = draw_table(population(f"{THREE}; L1 > L2 L3"), 1000, np.random.default_rng(0))
+    factors = latentry.discover(table, factors=count).factors
+    assert len(factors) == count and sorted(v for own in factors.values() for v in own) == sorted(
+        table
+    )
+
+
+def test_a_simulated_covariance_is_in_the_data():
+    found = exactly(f"{TWO}; L1 > L2; a ~ e")
+    assert [(tie.source, tie.target) for tie in found.covariances] == [("a", "e")]

@@ -29,9 +29,13 @@ def broad_factors(record: Record, fitted: Fitted) -> dict[str, list[str]]:
     weights = np.zeros((len(index), len(broad)))
     for pair, value in zip(model.dag, fitted.solution.coefficients, strict=True):
         for latent, column in (pair, pair[::-1]):
-            if model.roles[latent] == "latent" and latent not in marked["method"]:
+            kinds = model.roles[latent] == "latent", model.roles[column] == "latent"
+            if kinds == (True, False) and latent not in marked["method"]:
                 size = abs(value) * scale[index[pair[0]]] / scale[index[pair[1]]]
                 weights[index[column], factor_of(latent)] += size**2
+    # One column is no scale: it counts with its next factor, if it has one.
+    lone = np.bincount(weights[weights.any(axis=1)].argmax(axis=1), minlength=len(broad)) < 2
+    weights[np.ix_(weights[:, ~lone].any(axis=1), lone)] = 0
     found: dict[str, list[str]] = {v.name: [] for v in broad}
     for v in record.variables:
         if not v.latent and v.role != "cause" and v.id in index and weights[index[v.id]].any():

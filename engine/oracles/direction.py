@@ -137,7 +137,11 @@ class Directions:
         surrogates = self._latest
         clique = sorted([cause, effect, *among[: LARGEST_CLIQUE - 2]])
         branches = self.branches(surrogates, clique, (cause, effect))
-        stories, parents, core = self._told(branches), surrogates.graph.parents, surrogates.graph.core
+        stories, parents, core = (
+            self._told(branches),
+            surrogates.graph.parents,
+            surrogates.graph.core,
+        )
         ends = clique.index(cause), clique.index(effect)
         orders = tuple(
             order
@@ -150,9 +154,7 @@ class Directions:
         if len({order.index(ends[0]) < order.index(ends[1]) for order in orders}) < 2:
             raise Unusable(ONE_ORDER)
         columns = [k for k, v in enumerate(clique) if v in self.evidence.index]
-        known = any(
-            cause in parents[v] for v in core.get(cause, ()) if v != effect
-        )
+        known = any(cause in parents[v] for v in core.get(cause, ()) if v != effect)
         lone = cause not in self.evidence.index and len(core[cause]) == 1
         contest = self._contests.setdefault(
             (branches, orders, ends, known),

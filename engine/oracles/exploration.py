@@ -68,7 +68,9 @@ def _counted(correlation: Array, count: int, least: float) -> list[list[int]]:
     return [sorted(group) for group in groups]
 
 
-def _halved(correlation: Array, group: list[int], groups: list[list[int]]) -> tuple[float, list[list[int]]]:
+def _halved(
+    correlation: Array, group: list[int], groups: list[list[int]]
+) -> tuple[float, list[list[int]]]:
     """Along its second canonical correlation with the other groups, and the size of that."""
     others = np.array([unbiased(correlation, other) for other in groups if other is not group])
     within = np.linalg.cholesky(correlation[np.ix_(group, group)] + 1e-6 * np.eye(len(group)))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from latentry.engine.data.algebra import scaled
 from latentry.engine.data.scales import MAX_POINT
 from latentry.engine.oracles.evidence import Evidence, rounded
 from latentry.engine.oracles.higher_moments import HigherMoments
@@ -29,7 +30,9 @@ class Scale(NamedTuple):
         return fewer >= _MANY_VALUES or (more < 2 * fewer and shared > spanned / 2)
 
 
-def standing(evidence: Evidence, fitted: Fitted, scales: Mapping[str, Scale], shapes: HigherMoments) -> Iterator[Finding]:
+def standing(
+    evidence: Evidence, fitted: Fitted, scales: Mapping[str, Scale], shapes: HigherMoments
+) -> Iterator[Finding]:
     """`scales` is empty for a matrix."""
     solution, model, index = fitted.solution, fitted.model, fitted.index
     variances = np.maximum(solution.covariance.diagonal(), 1e-300)
@@ -55,10 +58,38 @@ def standing(evidence: Evidence, fitted: Fitted, scales: Mapping[str, Scale], sh
         # A cause is less Gaussian than the items of its effect, which only inherit its shape.
         own = sorted(model.neighbours[latent] & items)
         shape, item = max(((shapes.non_gaussianity(index[v]), v) for v in own), default=(0, ""))
-        if shape > evidence.constants["least-shape-of-a-cause"] and len(own) > 2:
-            if explained[index[item]] < evidence.constants["most-explained-cause"]:
-                yield Finding("shapely", (item, latent), rounded(shape))
+        constants = evidence.constants
+        clear = shape > constants["least-shape-of-a-cause"] and len(own) > 2
+        if clear and explained[index[item]] < constants["most-explained-cause"]:
+            yield Finding("shapely", (item, latent), rounded(shape))
+    yield from _kin(evidence, fitted)
     yield from _opposed(evidence, fitted, scales)
+
+
+def _kin(evidence: Evidence, fitted: Fitted) -> Iterator[Finding]:
+    """Families of latents with items, by average linkage, if there are two and they stand apart."""
+    model, constants = fitted.model, evidence.constants
+    scales = [v for v in model.latents if len(model.core[v]) < len(model.neighbours[v])]
+    if len(scales) < 4:
+        return
+    at = [fitted.index[v] for v in scales]
+    closeness = np.abs(scaled(fitted.solution.covariance[np.ix_(at, at)]))
+    families, between = [[k] for k in range(len(at))], closeness - np.eye(len(at))
+    widest, found = constants["gap-between-families"], []
+    while (within := between.max()) >= constants["closeness-of-facets"]:
+        a, b = sorted(divmod(int(between.round(9).argmax()), len(between)))
+        sizes = len(families[a]), len(families[b])
+        between[a] = between[:, a] = np.average(between[[a, b]], axis=0, weights=sizes)
+        between[a, a] = 0
+        between = np.delete(np.delete(between, b, axis=0), b, axis=1)
+        families[a] = families[a] + families.pop(b)
+        several = [family for family in families if len(family) > 1]
+        if len(several) > 1 and between.max() <= widest * within:
+            widest, found = between.max() / within, several
+    for family in found:
+        central = family[closeness[np.ix_(family, family)].sum(axis=0).round(9).argmax()]
+        others = (scales[k] for k in family if k != central)
+        yield Finding("kin", (scales[central], *others), rounded(widest))
 
 
 def _opposed(evidence: Evidence, fitted: Fitted, scales: Mapping[str, Scale]) -> Iterator[Finding]:

@@ -147,5 +147,3 @@ def _layered(evidence: Evidence, groups: list[list[int]]) -> Iterator[Sketch]:
                 yield from (
                     below + top for top in _sparse(evidence, loadings, members, len(closed))
                 )
-
-

@@ -61,7 +61,9 @@ def _misfit_at_large(active: ActiveSet, siblings: list[list[int]]) -> float:
     typical = np.median(active.pair_discrepancies[*np.transpose(siblings)])
     ratio = (evidence.rows - size / 2) * typical / critical(0.5, size - 3)
     # Chi-squares of many degrees are nearly normal, so their median is about twice as efficient.
-    return _beyond_chance(evidence, ratio, 2 * len(siblings) * (size - 3), "errors-of-evident-misfit")
+    return _beyond_chance(
+        evidence, ratio, 2 * len(siblings) * (size - 3), "errors-of-evident-misfit"
+    )
 
 
 def misfit_of_fit(evidence: Evidence, fitted: Fitted, strain: Strain) -> float:
@@ -75,7 +77,8 @@ def misfit_of_fit(evidence: Evidence, fitted: Fitted, strain: Strain) -> float:
     if tolerance and complete and len(fitted.nodes) <= evidence.constants["largest-whole-refit"]:
         # In a small table a few missing links reach most pairs, and so move the median.
         links = int(len(evidence.ids) * evidence.constants["few-links-per-column"])
-        if not _rmsea(evidence, fitted, strain.best_gains(links), links):
+        sparse = 2 * (fitted.solution.layout.own.start + links) <= comb(len(evidence.ids), 2)
+        if sparse and not _rmsea(evidence, fitted, strain.best_gains(links), links):
             return 0.0
     return tolerance
 

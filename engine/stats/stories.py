@@ -76,7 +76,9 @@ def bends(count: int, x: int, y: int, price: float) -> list[Term]:
 @cache
 def any_effect(count: int, x: int, y: int, price: float) -> Term:
     """Whatever y makes of x, by any curve and with any noise. Only x's own shape is not moved."""
-    moved = [entry for entry in entries(count) if len(entry) > 2 and y in entry and {*entry} <= {x, y}]
+    moved = [
+        entry for entry in entries(count) if len(entry) > 2 and y in entry and {*entry} <= {x, y}
+    ]
     return Term(np.vstack([_moving(count, {entry: 1}, price).directions for entry in moved]), price)
 
 

@@ -3,7 +3,7 @@ id = "mark-domain"
 cites = "Beyond the paper"
 beyond_paper = true
 stage = "factors"
-priority = 1
+priority = 2
 says = """Where two or more latents each stand above facets of their own, and have no items, they
 are the broad factors. The user's count of factors overrules this."""
 */

@@ -57,10 +57,13 @@ def draw_population(model: Model, protocol: str, rng: np.random.Generator) -> Po
     causes: dict[str, list[str]] = {name: [] for name in model.latents + model.measured}
     for cause, effect in model.edges:
         causes[effect].append(cause)
+    for pair in model.covariances:  # a hidden cause of the two
+        for end in pair:
+            causes[end].append("~".join(pair))
     place = {name: k for k, name in enumerate(TopologicalSorter(causes).static_order())}
     mixing = np.eye(len(place))
     for name, k in place.items():
-        inputs = mixing[[place[cause] for cause in causes[name]]]
+        inputs = mixing[[place[cause] for cause in causes.get(name, ())]]
         if protocol == "paper":
             mixing[k] *= (4 / 3) ** 0.5 if name in model.non_gaussian else 1
             mixing[k] += (
