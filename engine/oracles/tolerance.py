@@ -77,8 +77,9 @@ def misfit_of_fit(evidence: Evidence, fitted: Fitted, strain: Strain) -> float:
     if tolerance and complete and len(fitted.nodes) <= evidence.constants["largest-whole-refit"]:
         # In a small table a few missing links reach most pairs, and so move the median.
         links = int(len(evidence.ids) * evidence.constants["few-links-per-column"])
-        sparse = 2 * (fitted.solution.layout.own.start + links) <= comb(len(evidence.ids), 2)
-        if sparse and not _rmsea(evidence, fitted, strain.best_gains(links), links):
+        room = comb(len(evidence.ids), 2) // 2 - fitted.solution.layout.own.start
+        links = max(min(links, room), 1)
+        if not _rmsea(evidence, fitted, strain.best_gains(links), links):
             return 0.0
     return tolerance
 
