@@ -32,7 +32,7 @@ from neo4j_server import Server, free_port  # noqa: E402
 
 LATENTRY = sys.executable, "-c", "from latentry.cli.main import main; raise SystemExit(main())"
 AUDIT = "MATCH (a:Variable {run: $run})-[e:CAUSES]->(b) RETURN a.name, b.name, e.rule"
-SPLIT = ("reading", "oracles", "matching", "writing", "other")
+SPLIT = ("reading", "oracles", "matching", "storing", "other")
 Figures = dict[str, float]
 
 
@@ -87,10 +87,10 @@ class Bench:
             with self.empty_store(kind) as db:
                 yield kind, db
 
-    def file(self, model: str, rows: int, suffix: str) -> str:
-        path = self.folder / f"{model}-{rows}.{suffix}"
+    def file(self, model: str, rows: int, suffix: str, protocol: str = "paper") -> str:
+        path = self.folder / f"{model}-{rows}-{protocol}.{suffix}"
         if not path.exists():
-            workload("write", model=model, rows=rows, path=str(path))
+            workload("write", model=model, rows=rows, path=str(path), protocol=protocol)
         return str(path)
 
     @cached_property
@@ -182,6 +182,27 @@ def commands(bench: Bench) -> None:
             row(f"`{words[0]}`", kind, bench.command(*words, "--db", db, repeats=1), note="once")
 
 
+def features(bench: Bench) -> None:
+    """Each once, from Python and as a command, on a small table and on a survey with gaps."""
+    folder, resamples = str(bench.folder), 10
+    for model, rows, protocol in (("hierarchy", 5000, "paper"), ("random-25", 2000, "likert")):
+        path = bench.file(model, rows, "csv", protocol)
+        commands = {
+            "discover": [path],
+            "effect": ["L1", "L2"],
+            "report": ["-o", f"{folder}/report.html"],
+            "stability": ["--resamples", str(resamples), "--workers", "2"],
+            "check": [f"{folder}/model.lav", path],
+            "lingam": [path],
+        }
+        for kind, db in bench.stores():
+            python = workload("features", path=path, db=db, folder=folder, resamples=resamples)
+            for name, words in commands.items():
+                found = bench.command(name, *words, "--db", db, repeats=1)
+                note = f"{python[name]:.2f} s from Python"
+                row(f"`{name}` on {model}, {protocol}", kind, found, note=note)
+
+
 def stability(bench: Bench) -> None:
     count, note = str(bench.size(200)), "once; the peak is of one process"
     with bench.empty_store("embedded") as db:
@@ -226,7 +247,20 @@ def memory(bench: Bench) -> None:
 
 CASES = {
     case.__name__: case
-    for case in (api, cli, medium, wide, tall, commands, stability, rows, facts, crowded, memory)
+    for case in (
+        api,
+        cli,
+        medium,
+        wide,
+        tall,
+        commands,
+        features,
+        stability,
+        rows,
+        facts,
+        crowded,
+        memory,
+    )
 }
 
 

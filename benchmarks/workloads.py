@@ -10,7 +10,8 @@ import json
 import sys
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from pathlib import Path
 from statistics import median
 from typing import Any
 
@@ -23,7 +24,6 @@ from latentry.engine.methods.simulation.models import define
 from latentry.engine.methods.simulation.scoring import score
 from latentry.engine.oracles.discovery import DiscoveryOracles
 from latentry.engine.runtime import fixpoint, session
-from latentry.store.base import Store
 
 FIFTY_COLUMNS = define(
     "L1 > L2 L3 L4 5; L2 > L5 L6 5; L3 > L7 L8 5; L4 > L9 L10 5;"
@@ -37,8 +37,8 @@ PHASES = {
         (DiscoveryOracles, "screen"),
         (search, "with_findings"),
     ],
-    "matching": [(Store, "match")],
-    "writing": [(session, "begin_run"), (fixpoint, "write_step"), (session, "finish_run")],
+    "matching": [(fixpoint.Engine, "_propose")],
+    "storing": [(session, "begin_run"), (session, "finish_run")],
 }
 spent: Counter[str] = Counter()
 
@@ -56,13 +56,15 @@ def charge(phase: str, owner: object, name: str) -> None:
     setattr(owner, name, timed)
 
 
-def draw(model: str, rows: int, seed: int) -> tuple[Any, Any]:
-    table, truth = latentry.simulate(FIFTY_COLUMNS if model == "fifty" else model, rows, seed=seed)
+def draw(model: str, rows: int, seed: int, protocol: str = "paper") -> tuple[Any, Any]:
+    table, truth = latentry.simulate(
+        FIFTY_COLUMNS if model == "fifty" else model, rows, protocol, seed
+    )
     return table.sample(frac=1, axis=1, random_state=seed), truth
 
 
-def write(model: str, rows: int, path: str) -> None:
-    table = draw(model, rows, 0)[0]
+def write(model: str, rows: int, path: str, protocol: str) -> None:
+    table = draw(model, rows, 0, protocol)[0]
     table.to_parquet(path) if path.endswith(".parquet") else table.to_csv(path, index=False)
 
 
@@ -93,6 +95,27 @@ def discover(
         )
         del table, result
     return {key: median(trial[key] for trial in trials) for key in trials[0]}
+
+
+def features(path: str, db: str, folder: str, resamples: int) -> dict[str, Any]:
+    """The seconds of each, once warm. It leaves the run's model in the folder, as model.lav."""
+    latentry.discover(draw("hierarchy", 1000, 0)[0], db=db)
+    seconds: dict[str, Any] = {}
+
+    def timed(name: str, work: Callable[[], Any]) -> Any:
+        start, done = time.perf_counter(), work()
+        seconds[name] = time.perf_counter() - start
+        return done
+
+    result = timed("discover", lambda: latentry.discover(path, db=db))
+    model = Path(folder, "model.lav")
+    model.write_text(result.export("lavaan"))
+    timed("effect", lambda: result.effect("L1", "L2"))
+    timed("report", lambda: result.report(Path(folder, "report.html")))
+    timed("stability", lambda: result.stability(resamples=resamples, workers=2))
+    timed("check", lambda: latentry.check(model.read_text(), path, db=db))
+    timed("lingam", lambda: latentry.lingam(path, db=db))
+    return seconds
 
 
 def rlcd(model: str, rows: int, repeats: int) -> dict[str, float]:
