@@ -25,7 +25,7 @@ from latentry.engine.oracles.rivals import (
 )
 from latentry.engine.oracles.surrogates import Signal, Surrogates
 from latentry.engine.stats.cumulants import Cumulants
-from latentry.engine.stats.stories import Stories, dependence_of_last
+from latentry.engine.stats.stories import Stories, Story, dependence_of_last
 
 MOST_BRANCHES, BRANCHES_POOLED = 4, 32
 LARGEST_CLIQUE = 4
@@ -66,7 +66,11 @@ class Directions:
         return Linearity(self.evidence, self._first, self._shapes)
 
     def branches(
-        self, surrogates: Surrogates, variables: Sequence[str], ends: Sequence[str]
+        self,
+        surrogates: Surrogates,
+        variables: Sequence[str],
+        ends: Sequence[str],
+        shunned: Sequence[str] = (),
     ) -> Branches:
         index = self.evidence.index
         found: list[tuple[Signal, ...]] = []
@@ -77,19 +81,22 @@ class Directions:
             if v in index:
                 found.append((surrogates.composer.columns[v],))
                 continue
-            own = surrogates.branches(v, set(variables) - {v}, downward=True)
+            own = surrogates.branches(v, {*variables, *shunned} - {v}, downward=True)
             if len(own) < 2:
                 raise Unusable(FEW_MEASURES)
             found.append(tuple(surrogates.composer.split(own[:BRANCHES_POOLED], MOST_BRANCHES)))
         return tuple(found)
 
+    def _estimated(self, branches: Branches) -> Cumulants:
+        found = self._shapes.cumulants([np.array([s.weights for s in own]) for own in branches])
+        if not np.isfinite(found.values).all() or np.linalg.eigvalsh(found.second)[0] <= 0:
+            raise Unusable(SAME_MEASURES)
+        return found
+
     def measured(self, branches: Branches) -> Cumulants:
         if branches not in self._cumulants:
-            weights = [np.array([signal.weights for signal in own]) for own in branches]
             try:
-                found = self._cumulants[branches] = self._shapes.cumulants(weights)
-                if not np.isfinite(found.values).all() or np.linalg.eigvalsh(found.second)[0] <= 0:
-                    raise Unusable(SAME_MEASURES)
+                self._cumulants[branches] = self._estimated(branches)
             except Unusable as why:
                 self._cumulants[branches] = str(why)
         if isinstance(known := self._cumulants[branches], str):
@@ -219,27 +226,38 @@ class Directions:
         if any(block.issuperset(pair) for block in graph.blocks[middle]):
             return untestable("another path joins the pair")
         collider = graph.parents[middle].issuperset(pair)
-        large = graph.latent_edges > evidence.constants["most-unscreened-edges"]
+        most = "few-edges" if self._shapes.ordinal.any() else "most-unscreened-edges"
+        large = graph.latent_edges > evidence.constants[most]
         if large and self._sides_agree(surrogates, pair, middle, collider):
             return Answer("holds", note="the shapes of both edges agree with the graph")
         trio = sorted([*pair, middle])
-        branches = self.branches(surrogates, trio, trio)
-        stories = self._told(branches)
-        del self._stories[branches], self._cumulants[branches]  # or all triples' rows would pile up
-        plain = stories.plain.values()
-        bare = min(s for s in plain if (trio[s.order[-1]] == middle) == collider)
-        shielded = min(s for s in plain if (trio[s.order[-1]] == middle) != collider)
+
+        def compared(*shunned: str) -> tuple[float, Story, Stories]:
+            """These are not kept, or the rows of all the triples would pile up."""
+            branches = self.branches(surrogates, trio, trio, shunned)
+            stories = Stories(self._estimated(branches), noise_price(evidence, self._crowd))
+            plain = stories.plain.values()
+            bare = min(s for s in plain if (trio[s.order[-1]] == middle) == collider)
+            shielded = min(s for s in plain if (trio[s.order[-1]] == middle) != collider)
+            return bare.cost - shielded.cost, shielded, stories
+
+        difference, shielded, stories = compared()
         threshold = critical(evidence.at("cancelled-edge", graph, latents=True).level / self._crowd)
-        answer = lead(evidence, bare.cost - shielded.cost, threshold, stories.cumulants.rows)
-        if answer.verdict == "holds":
-            return replace(answer, columns=self.columns(branches))
-        noises = stories.noises(shielded.order)
-        level = evidence.at("gin-holds", graph, latents=False).level
-        unexplained = evidence.judge(*dependence_of_last(noises), level).verdict == "fails"
-        if unexplained or (
-            shielded.sources and like_a_subgroup(evidence, noises, shielded.sources)
-        ):
-            return untestable("the shapes of the three may come from a subgroup or a hidden cause")
-        threshold *= wariness(evidence, noises, shielded.sources)
-        answer = lead(evidence, bare.cost - shielded.cost, threshold, noises.rows)
-        return replace(answer, columns=self.columns(branches))
+        if difference > threshold:
+            noises = stories.noises(shielded.order)
+            level = evidence.at("gin-holds", graph, latents=False).level
+            unexplained = evidence.judge(*dependence_of_last(noises), level).verdict == "fails"
+            if unexplained or (
+                shielded.sources and like_a_subgroup(evidence, noises, shielded.sources)
+            ):
+                return untestable(
+                    "the shapes of the three may come from a subgroup or a hidden cause"
+                )
+            threshold *= wariness(evidence, noises, shielded.sources)
+        if difference > threshold:
+            # A neighbour that helps to measure one of them may be its cause, and lend it a shape.
+            for neighbour in sorted(set().union(*(graph.core[v] for v in trio)).difference(trio)):
+                if compared(neighbour)[0] < evidence.constants["lasting-lead"] * difference:
+                    return untestable("the evidence rests on a neighbour that may be a cause")
+        answer = lead(evidence, difference, threshold, stories.cumulants.rows)
+        return replace(answer, columns=self.columns(self.branches(surrogates, trio, trio)))

@@ -203,8 +203,7 @@ class Engine:
         """
         kinds = [conclusion.kind for conclusion in proposal.concludes]
         kinds += [self.ledger.facts[key].kind for key in proposal.withdraws]
-        turns = "collider" in kinds and proposal.rule.header.stage == "revise"
-        lasting = turns or not STRUCTURE.isdisjoint(kinds)
+        lasting = proposal.rule.header.once or not STRUCTURE.isdisjoint(kinds)
         return proposal.rule.header.id, proposal.effect, None if lasting else self._era
 
     def _is_news(self, proposal: Proposal) -> bool:

@@ -115,6 +115,7 @@ class Session:
                 if path
             ),
         )
+        tell = progress or (lambda _: None)
         timeout = checked("timeout", timeout, 0.001, 1e6) or TIMEOUT
         with _few_collections(), open_store(db, create=True) as store:
             for path, query in self.book.own_queries():
@@ -127,6 +128,7 @@ class Session:
             try:
                 with one_thread():
                     engine.run(self.method)
+                tell("estimating the final model, and its standard errors")
                 small = len(dataset.names) < MANY_COLUMNS
                 with engine.suspecting_own_rules(), one_thread() if small else nullcontext():
                     record = complete(self._record(run, engine))
@@ -136,6 +138,7 @@ class Session:
             seconds = time.perf_counter() - clock
             record = replace(record, run=replace(record.run, finished=True, seconds=seconds))
             if db is not None:
+                tell("storing the run and its proofs")
                 finish_run(store, record)
         return record
 

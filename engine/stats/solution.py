@@ -170,6 +170,7 @@ class Solution:
         return self.overlap(*[np.arange(self.layout.size)] * 2)
 
     def overlaps_among(self, rows: Indices, columns: Indices) -> Array:
+        """Neither list has a direction twice."""
         return picked(self.overlaps, rows, columns)[0]
 
     def _overlaps_for(

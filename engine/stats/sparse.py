@@ -11,7 +11,7 @@ from functools import cached_property
 
 import numpy as np
 from scipy.linalg import lapack, solve_triangular
-from scipy.sparse import csr_array
+from scipy.sparse import coo_array, csr_array
 from scipy.sparse.csgraph import connected_components
 
 from latentry.engine.data.dataset import Array
@@ -167,6 +167,10 @@ class SparseSolution(Solution):
         np.add.at(noises, used.row, used.data * self._probed(one[used.row], used.col))
         return np.where(layout.is_fixed, 0, np.append(paths, noises))
 
+    @cached_property
+    def _noise_entries(self) -> coo_array:
+        return self._known.noise_precision.tocoo()
+
     def _complete(self, one: Indices, other: Indices) -> Array:
         """The overlaps that there would be if the latents were seen."""
         size = self.layout.size
@@ -187,8 +191,11 @@ class SparseSolution(Solution):
         size, found = self.layout.size, -self._hidden[rows] @ self._hidden[columns].T
         a, b = np.flatnonzero(rows < size), np.flatnonzero(columns < size)
         c, d = np.flatnonzero(rows >= size), np.flatnonzero(columns >= size)
-        noises = self._known.noise_precision[rows[a]][:, columns[b]].tocoo()
-        found[a[noises.row], b[noises.col]] += noises.data
+        noises, places = self._noise_entries, np.full((2, size), -1)
+        places[0, rows[a]], places[1, columns[b]] = a, b
+        at = places[0, noises.row], places[1, noises.col]
+        wanted = (at[0] >= 0) & (at[1] >= 0)
+        found[at[0][wanted], at[1][wanted]] += noises.data[wanted]
         if len(c) + len(d):
             found[np.ix_(a, d)] += self.effects.T[np.ix_(rows[a], columns[d] - size)]
             found[np.ix_(c, b)] += self.effects[np.ix_(rows[c] - size, columns[b])]

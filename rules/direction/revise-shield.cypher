@@ -7,6 +7,7 @@ ask_first = "fails"
 says = """Two paths can cancel, so that a triangle has the covariances of a chain or a collider. The
 missing edge is restored when the non-Gaussianity decisively asks for an order that needs it."""
 departure = """The shapes must fit that order, and not be those of a subgroup or of distorted items.
+The evidence must survive leaving out any one neighbour, which may be a cause and lend its shape.
 Misfit could be taken for such an edge, so under misfit none is tried.
 In a large graph, a triple is tested only if one of its edges, taken alone, disagrees with the graph."""
 */
