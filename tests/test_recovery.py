@@ -2,11 +2,12 @@
 
 import numpy as np
 import pytest
-from rule_bench import REVISIONS, exactly, parents, population
+from rule_bench import REVISIONS, Bench, exactly, graph_facts, parents, population
 
 from latentry.engine.methods.exact import discover_exactly
 from latentry.engine.methods.simulation.models import MODELS, named_model
 from latentry.engine.methods.simulation.scoring import score
+from latentry.store.connect import open_store
 
 MENDING = [*REVISIONS, "redraw-graph"]
 GIN = ["gin-pure", "gin-impure", "likelihood-direction"]
@@ -120,3 +121,14 @@ def test_a_run_ends_without_any_one_rule_that_it_fires():
         result = exactly(TANGLED, without=[rule])
         assert "cap" not in result.run.ended, rule
         assert rule not in {firing.rule for firing in result.record.firings}
+
+
+def test_a_latent_that_took_the_place_of_its_parent_is_split_from_its_items():
+    scales = "L1 > a b c; L2 > d e f; L3 > g h i; L4 > j k l"
+    start = graph_facts(f"L1 > L2 L3 L4; {scales}")
+    with open_store(None) as store:
+        bench = Bench(store, f"L5 > L1 L2 L3 L4; {scales}", start, protocol="paper")
+        bench.run({"screen": "fit"}, {"apply": "revise"}, only={"revise-split"})
+    offered = [fact.args for fact in bench.ledger.live["residue"].values()]
+    assert (bench.id_of("L1"), *sorted(map(bench.id_of, "abc"))) in offered
+    assert len(bench.live("latent")) == 5

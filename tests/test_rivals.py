@@ -6,6 +6,8 @@ import pytest
 
 import latentry
 from latentry.engine.methods.reasons import OBSTACLES
+from latentry.engine.methods.simulation.models import define
+from latentry.engine.methods.simulation.scoring import score
 
 ROWS = 3000
 
@@ -179,3 +181,10 @@ def test_a_latent_that_is_a_count_or_a_rank_seldom_passes_for_the_cause(effect):
         y = effect(x, 0.8 * x + noise, rng)
         reversals += "yx" in arrows(latentry.discover(items({"x": x, "y": y}, rng)))
     assert reversals <= 1
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_parent_that_helps_to_measure_a_latent_adds_no_edge_among_its_children(seed):
+    truth = define("L1 > L2 4; L2 > L3 L4 L5; L3 > 3; L4 > 3; L5 > 3", "L1 L2")
+    result = latentry.discover(latentry.simulate(truth, 10_000, "paper", seed)[0])
+    assert score(result.edges, truth).skeleton

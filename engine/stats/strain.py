@@ -191,7 +191,7 @@ class Strain:
             whole = solution.information((first, second), (first, second))
             left = (whole * (1 + 1e-9) - covered @ covered.T) * np.outer(weights, weights)
             for score, members in _best_sets(
-                first, second, weights * self._slopes[first, second], left
+                first, second, weights * self._slopes[first, second], left, self._columns
             ):
                 if score > least:
                     yield nodes[parent], [nodes[member] for member in members], score
@@ -219,9 +219,12 @@ def _leading(scores: Array, count: int) -> NDArray[np.bool_]:
 
 
 def _best_sets(
-    first: Indices, second: Indices, slopes: Array, information: Array
+    first: Indices, second: Indices, slopes: Array, information: Array, columns: int
 ) -> list[tuple[float, list[int]]]:
-    """The best pair by its one-sided score, and the best set that grows from it."""
+    """The best pair by its one-sided score, the best set that grows from it, and all the columns.
+
+    Where a latent has taken the place of its parent, only all its columns together show that.
+    """
     children = np.union1d(first, second)
     holds_first, holds_second = (side == children[:, None] for side in (first, second))
 
@@ -234,9 +237,12 @@ def _best_sets(
     sets = (holds_first | holds_second).T.astype(float)
     steps = []
     while len(sets):
-        found = scores(sets)
-        grown = sets[found.argmax()]
-        steps.append((float(found.max()), children[grown > 0].tolist()))
+        each = scores(sets)
+        grown = sets[each.argmax()]
+        steps.append((float(each.max()), children[grown > 0].tolist()))
         sets = grown + np.eye(len(children))[grown == 0]
     best = max(score for score, _ in steps)
-    return [steps[0], next(step for step in steps if step[0] >= best * (1 - 1e-6))]
+    found = [steps[0], next(step for step in steps if step[0] >= best * (1 - 1e-6))]
+    if 1 < (measured := children < columns).sum() < len(children):
+        found.append((float(scores(measured[None] * 1.0)[0]), children[measured].tolist()))
+    return found
