@@ -146,7 +146,7 @@ def test_it_says_why_it_cannot_tell(table, latents, reason):
 
 @pytest.mark.parametrize(("cause", "arrows"), [(skewed, {("a", "b")}), (gaussian, set())])
 def test_discover_directs_an_edge_from_five_point_items(cause, arrows):
-    table = answers(with_floor(items(np.random.default_rng(5), cause=cause)))
+    table = answers(with_floor(items(np.random.default_rng(5), cause=cause, rows=8000)))
     names = [f"{latent}{k}" for latent in "ab" for k in range(4)]
     edges = latentry.discover(pd.DataFrame(table.T, columns=names)).edges
     letter = {e.source: e.target[0] for e in edges if e.target in names}

@@ -185,6 +185,6 @@ def test_a_latent_that_is_a_count_or_a_rank_seldom_passes_for_the_cause(effect):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_a_parent_that_helps_to_measure_a_latent_adds_no_edge_among_its_children(seed):
-    truth = define("L1 > L2 4; L2 > L3 L4 L5; L3 > 3; L4 > 3; L5 > 3", "L1 L2")
+    truth = define("L1 > L2 4; L2 > L3 L4 L5; L3 > 3; L4 > 3; L5 > 3", "L2")
     result = latentry.discover(latentry.simulate(truth, 10_000, "paper", seed)[0])
     assert score(result.edges, truth).skeleton

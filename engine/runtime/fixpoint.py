@@ -203,7 +203,8 @@ class Engine:
         """
         kinds = [conclusion.kind for conclusion in proposal.concludes]
         kinds += [self.ledger.facts[key].kind for key in proposal.withdraws]
-        lasting = proposal.rule.header.once or not STRUCTURE.isdisjoint(kinds)
+        turns = "collider" in kinds and proposal.rule.header.stage == "revise"
+        lasting = turns or not STRUCTURE.isdisjoint(kinds)
         return proposal.rule.header.id, proposal.effect, None if lasting else self._era
 
     def _is_news(self, proposal: Proposal) -> bool:

@@ -55,7 +55,6 @@ class Header(Strict):
     priority: int = 0  # in a conflict, this counts before the score
     ask_first: Literal["holds", "fails"] = "holds"  # the first test also gives the default score
     ties: Literal["break", "block"] = "break"
-    once: bool = False  # like a change of the graph, each of its proposals fires once in a run
     insists: bool = False  # it may repeat a change that another rule undid
 
 

@@ -244,5 +244,5 @@ def _best_sets(
     best = max(score for score, _ in steps)
     found = [steps[0], next(step for step in steps if step[0] >= best * (1 - 1e-6))]
     if 1 < (measured := children < columns).sum() < len(children):
-        found.append((float(scores(measured[None] * 1.0)[0]), children[measured].tolist()))
+        found.append((float(scores(measured[None].astype(float))[0]), children[measured].tolist()))
     return found

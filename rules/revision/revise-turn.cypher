@@ -3,7 +3,6 @@ id = "revise-turn"
 cites = "Verma and Pearl (1990), v-structures"
 beyond_paper = true
 stage = "revise"
-once = true
 says = """Two edges whose far ends are not adjacent come to meet head to head, or cease to, when the
 graph then fits clearly better, or fits as well without a covariance of those ends. An item that
 turns so is a cause of its latent, and no item."""
