@@ -49,12 +49,16 @@ def analyse(
     alpha = checked("alpha", settings.get("alpha"), 1e-12, 0.5) or ALPHA
     tolerance = checked("tolerance", settings.get("tolerance"), 0, 0.5)
     evidence = evidence_of(dataset, book, alpha, tolerance)
-    shapes = shapes or SampleHigherMoments(dataset, order, book.constants)
-    oracles = DiscoveryOracles(evidence, shapes, _scales(dataset, ids), settings.get("factors"))
+    oracles = DiscoveryOracles(
+        evidence,
+        shapes or SampleHigherMoments(dataset, order, book.constants),
+        _scales(dataset, ids),
+        settings.get("factors"),
+    )
 
     def complete(record: Record) -> Record:
         record = replace(record, run=replace(record.run, tolerance=oracles.evidence.tolerance))
-        return with_findings(record, dataset, oracles.last_fit, held_out)
+        return with_findings(record, dataset, oracles.finish(), held_out)
 
     session = Session("discover", dataset, book, oracles, settings, assumed, labels, "item", inputs)
     return session.run(complete, db, timeout, progress)

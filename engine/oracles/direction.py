@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cached_property, lru_cache, wraps
+from functools import cached_property, wraps
 from itertools import combinations
 from math import log2
 from typing import ParamSpec
@@ -58,7 +58,7 @@ class Directions:
         self._stories: dict[Branches, Stories] = {}
         self._contests: dict[object, Contest] = {}
         self._sides: dict[object, tuple[float, float]] = {}
-        self._asked = lru_cache(maxsize=None)(self._new_contest)  # of the latest graph
+        self._asked: dict[object, tuple[Contest, tuple[str, ...]]] = {}  # of the latest graph
         self._latest = surrogates
 
     @cached_property
@@ -134,9 +134,10 @@ class Directions:
         self, surrogates: Surrogates, cause: str, effect: str, among: Sequence[str]
     ) -> tuple[Contest, tuple[str, ...]]:
         if surrogates is not self._latest:
-            self._latest = surrogates
-            self._asked.cache_clear()
-        return self._asked(cause, effect, tuple(among))
+            self._latest, self._asked = surrogates, {}
+        if (key := (cause, effect, *among)) not in self._asked:
+            self._asked[key] = self._new_contest(cause, effect, among)
+        return self._asked[key]
 
     def _new_contest(
         self, cause: str, effect: str, among: Sequence[str]

@@ -77,10 +77,14 @@ class DiscoveryOracles:
             self._likelihood = Likelihood(self.evidence, graph, self._fits)
         return self._likelihood
 
-    @property
-    def last_fit(self) -> Fitted:
-        """Of the settled skeleton, unless the user's schedule fits none."""
-        return self._fits.latest or self._fits.of(Model())
+    def finish(self) -> Fitted:
+        """The fit of the settled skeleton, unless the user's schedule fits none. The final
+        estimates of a wide table need the memory that all else holds."""
+        fitted = self._fits.latest or self._fits.of(Model())
+        self._fits, self._likelihood = Fits(self.evidence), None
+        self._directions = self._triangles = self._surrogates = self._active = None
+        del self._shapes
+        return fitted
 
     def directions(self, facts: Facts) -> Directions:
         """First needed once the skeleton is settled, when its misfit is known. Roles may change."""

@@ -99,8 +99,9 @@ def _quasi_newton(
         step = _along_secants(solve, secants, gradient) * ~pinned
         # One variance that overshot to zero would make the whole step fail, so it goes in stages.
         weighty = best.variances * resolution > NEGLIGIBLE_NOISE
-        step[own] = np.maximum(step[own], -best.variances * np.where(weighty, 0.35, 1))
-        trials = (best.moved(step / 4**k, floor) for k in range(6))
+        least = np.full(len(step), -np.inf)
+        least[own] = -best.variances * np.where(weighty, 0.35, 1)
+        trials = (best.moved(np.maximum(step / 4**k, least), floor) for k in range(12))
         if not (trial := next((t for t in trials if t.discrepancy < best.discrepancy), None)):
             if not age:
                 return best, True

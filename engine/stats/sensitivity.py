@@ -84,7 +84,13 @@ class Sensitivity:
         return np.asarray(places[:, None] == self.among, float)
 
     def _whitened_in_blocks(self, count: int, slopes: Callable[[slice], Array]) -> Array:
-        return np.vstack([self.whitened(slopes(part)) for part in in_blocks(count)])
+        first, *others = in_blocks(count)
+        whole = self.whitened(slopes(first))
+        if others:
+            whole = np.resize(whole.astype(np.float32), (count, whole.shape[1]))  # half the memory
+        for part in others:
+            whole[part] = self.whitened(slopes(part))
+        return whole
 
     def scales(self, nodes: Indices) -> Array:
         """The gradients of the logarithms of their deviations."""
