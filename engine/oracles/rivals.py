@@ -177,7 +177,9 @@ class Contest:
 
     def _lead_over_any_effect(self, order: Order) -> float:
         """A count, a rank or a ratio bends in several ways at once, so those share one price."""
-        price = self.evidence.constants["any-effect-price"] * self.evidence.inflation
+        graded = self._noises.signals is None
+        price = self.evidence.constants["graded-effect-price" if graded else "any-effect-price"]
+        price *= self.evidence.inflation
         ends = self._reversed(order)
         others = [term for k, term in enumerate(self.stories.own) if k not in ends]
         table = costs(self.stories.noises(order), [any_effect(len(order), *ends, price), *others])
