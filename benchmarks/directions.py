@@ -78,6 +78,8 @@ BENT: dict[str, Scene] = {
         lambda x, y, rng: (rng.normal(x, rng.uniform(0.3, 1)), y), cause="exponential"
     ),
     "2% of rows far out in the cause": shifted(0.02, 4, 8, both=False),
+    "5% of rows far out in the cause": shifted(0.05, 3, 6, both=False),
+    "1% of rows far out in the effect": altered(lambda x, y, rng: (x, y - 8 * some(rng, x, 0.01))),
     "2% of rows far out in both": shifted(0.02, 4, 8),
     "2% of causes ten times too large": altered(
         lambda x, y, rng: (x * (1 + 9 * some(rng, x, 0.02)), y)

@@ -153,3 +153,12 @@ def test_discover_directs_an_edge_from_five_point_items(cause, arrows):
     between = [e for e in edges if e.target in letter]
     assert len(between) == 1
     assert {(letter[e.source], letter[e.target]) for e in between if e.directed} == arrows
+
+
+@pytest.mark.parametrize("shift", [0.02, -0.05])
+def test_rows_far_out_in_one_latent_give_no_arrow(shift):
+    rng = np.random.default_rng(6)
+    table = items(rng)
+    table[:4, rng.random(3000) < abs(shift)] += np.copysign(5, shift)
+    edges = latentry.discover(pd.DataFrame(answers(table).T, columns=list("abcdefgh"))).edges
+    assert {edge.basis for edge in edges} == {"assumed", None}

@@ -29,6 +29,7 @@ SCENES = {
         "hidden-cause",
     ),
     "odd rows": (lambda x, y, rng: (x + 8 * odd(rng, 0.02), y), "odd-rows"),
+    "rows set apart": (lambda x, y, rng: (x + 3.5 * odd(rng, 0.05), y), "odd-rows"),
     "subgroup": (
         lambda x, y, rng: np.array([x, y]) + np.outer([0.8, 2.4], odd(rng, 0.2)),
         "subgroup",

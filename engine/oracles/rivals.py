@@ -16,7 +16,7 @@ from latentry.engine.data.dataset import Array
 from latentry.engine.oracles.evidence import Evidence, critical, rounded
 from latentry.engine.oracles.questions import Answer
 from latentry.engine.stats.branches import damped_cumulants, measured_cumulants
-from latentry.engine.stats.cleaning import bulk_shape, normal_scores
+from latentry.engine.stats.cleaning import bulk_shape, detached_lead, normal_scores
 from latentry.engine.stats.cumulants import Cumulants, Order
 from latentry.engine.stats.pairwise import standardised
 from latentry.engine.stats.stories import (
@@ -227,11 +227,14 @@ class Contest:
 
     def _odd_rows(self) -> Answer:
         if self._noises.signals is None:
-            return _ruled_out("graded answers are bounded, and careless ones are allowed for")
+            return _ruled_out("odd rows of graded answers are allowed for in every test")
         if not self._heavy:
             return _ruled_out("odd rows cannot make tails lighter than a Gaussian's")
         evidence, cumulants = self.evidence, self.stories.cumulants
         constants, signals = evidence.constants, self._noises.signals.scores()
+        detached = min(detached_lead(signals[k]) for k in self._sources) / cumulants.inflation
+        if (answer := self._lead(-detached, margins=-1)).verdict == "holds":
+            return replace(answer, note="the noise looks like a Gaussian with some rows set apart")
         statistic = sum(bulk_shape(signals[k], constants["bulk-reach"]) for k in self._sources)
         statistic /= evidence.inflation * cumulants.inflation
         # The more the whole departs from a Gaussian, the more of that must show in the bulk.

@@ -6,11 +6,13 @@ from itertools import accumulate
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import ndtr, ndtri
+from scipy.special import betaln, log_ndtr, ndtr, ndtri
 
 from latentry.engine.data.dataset import Array
 
 SWEEPS = 4
+MINORITIES = np.geomspace(0.002, 0.3, 80)
+LEAST_NOISE = 0.05  # of the variance
 
 
 def bulk_shape(signal: Array, reach: float) -> float:
@@ -57,3 +59,42 @@ def normal_scores(signals: Array, chosen: NDArray[np.bool_]) -> Array:
         drawn = rng.uniform(*ndtr((tied[k] - expected) / spread))
         scores[k] = np.clip(expected + spread * ndtri(drawn), *tied[k])
     return scores
+
+
+def detached_lead(signal: Array) -> float:
+    """Twice the log-likelihood that a shifted minority of rows gains on a smooth tail.
+
+    Each density is fitted to the skewness and kurtosis.
+    """
+    values = (signal - signal.mean()) / signal.std()
+    squares = values * values
+    skewness, kurtosis = (squares * values).mean(), (squares * squares).mean() - 3
+    values, skewness = values * np.copysign(1, skewness), max(abs(skewness), 1e-3)
+    smooth = max(_skewed(values, skewness).sum(), _student(values, max(kurtosis, 1e-3)).sum())
+    return 2 * float(_detached(values, skewness, kurtosis).sum() - smooth)
+
+
+def _detached(values: Array, skewness: float, kurtosis: float) -> Array:
+    """The log density of a dichotomy plus Gaussian noise."""
+    spreads = MINORITIES * (1 - MINORITIES)
+    shifts = np.cbrt(skewness / (spreads * (1 - 2 * MINORITIES)))
+    best = np.abs(shifts**4 * spreads * (1 - 6 * spreads) - kurtosis).argmin()
+    share, shift = MINORITIES[best], shifts[best]
+    noise = max(1 - shift**2 * spreads[best], LEAST_NOISE)
+    most, few = ((values + share * shift - centre) ** 2 / (2 * noise) for centre in (0, shift))
+    both = np.logaddexp(np.log1p(-share) - most, np.log(share) - few)
+    return np.asarray(both - np.log(2 * np.pi * noise) / 2)
+
+
+def _skewed(values: Array, skewness: float) -> Array:
+    """The log density of an exponential plus Gaussian noise."""
+    scale = min(np.cbrt(skewness / 2), np.sqrt(1 - LEAST_NOISE))
+    noise, moved = np.sqrt(1 - scale**2), values + scale
+    tail = noise**2 / (2 * scale**2) - moved / scale - np.log(scale)
+    return np.asarray(tail + log_ndtr(moved / noise - noise / scale))
+
+
+def _student(values: Array, kurtosis: float) -> Array:
+    degrees = 4 + 6 / kurtosis
+    height = -betaln(degrees / 2, 0.5) - np.log(degrees - 2) / 2
+    return np.asarray(height - (degrees + 1) / 2 * np.log1p(values * values / (degrees - 2)))

@@ -6,8 +6,9 @@ shape of each signal's noise move in the same step, so none of them passes for a
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +24,9 @@ CUTS = ndtr(np.linspace(-2.1, 2.1, 8))  # the shares below the thresholds that a
 FEWEST_IN_A_TAIL = 5
 SIMULATED_ROWS = 4000
 HIGHEST_LOADING = 0.96
+FAR_ROWS = 500  # that are imagined
+FAR_END = 0.05  # the share of a signal that counts as its end, unless its last answer has more
+FAR_BY_CHANCE = 2  # rows
 LEAST_APART = 0.04  # the variance of the latents in their narrowest direction
 USUAL_SHAPE = (2.0, 6.0)  # a vague prior on a noise's skewness and kurtosis
 # No habit is just as it is imagined: it may be this much stronger, and stray in each direction by
@@ -110,6 +114,7 @@ def ordinal_cumulants(
     covariance += unit * np.outer(error, error)
 
     scatter = step[-1] - np.sqrt(covariance[-1, -1])
+    habits = [*habits, *_far_out(signals, model)]
     for habit in (habit for habit in habits if scatter > 0 or not habit.scatters):
         shift = wanted @ (scores.of(graded(habit.signals)).mean(axis=1) - pull)
         shift *= min(habit.share, room_for(scatter, shift[-1]) if habit.scatters else 1)
@@ -122,6 +127,25 @@ def ordinal_cumulants(
     whole[np.ix_(free, free)] = covariance[:shared, :shared]
     found = Cumulants(len(sizes), values, whole, rows)
     return found if np.linalg.eigvalsh(found.second)[0] > LEAST_APART / 2 else None
+
+
+def _far_out(signals: Array, model: Probit) -> Iterator[Habit]:
+    """Rows in which one latent lies off its scale, whatever the others are.
+
+    They would be as common in either outer third of another signal, which bounds their share.
+    """
+    sample = signals[:, :: -(-signals.shape[1] // FAR_ROWS)]
+    thirds = [side <= np.nanquantile(side, 1 / 3, axis=1)[:, None] for side in (signals, -signals)]
+    for own, end in product(np.unique(model.owners)[:, None] == model.owners, (1, -1)):
+        signs = np.copysign(1, model.loadings[own, None]) * end
+        rising = signals[own] * signs
+        far = (rising >= np.nanquantile(rising, 1 - FAR_END, axis=1)[:, None]).all(axis=0)
+        others = np.vstack([third[~own] for third in thirds])
+        share = (((others & far).sum(axis=1) - FAR_BY_CHANCE) / others.sum(axis=1)).min()
+        if share > 0:
+            rows = sample.copy()
+            rows[own] = np.nanmax(rising, axis=1)[:, None] * signs
+            yield Habit(rows, share)
 
 
 def room_for(seen: float, effect: float) -> float:
