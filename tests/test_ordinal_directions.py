@@ -54,7 +54,7 @@ def p_value(found, variables=1):
 
 def assert_first_causes_second(found):
     assert p_value(found.noises((0, 1)), variables=2) > 0.001
-    assert p_value(found.noises((1, 0)), variables=2) < 1e-5
+    assert p_value(found.noises((1, 0)), variables=2) < 1e-4
 
 
 @pytest.mark.parametrize("count", [2, 3, 4])

@@ -25,8 +25,7 @@ FEWEST_IN_A_TAIL = 5
 SIMULATED_ROWS = 4000
 HIGHEST_LOADING = 0.96
 FAR_ROWS = 500  # that are imagined
-FAR_END = 0.05  # the share of a signal that counts as its end, unless its last answer has more
-FAR_BY_CHANCE = 2  # rows
+FAR_END = 0.05  # the share of a signal that counts as its end
 LEAST_APART = 0.04  # the variance of the latents in their narrowest direction
 USUAL_SHAPE = (2.0, 6.0)  # a vague prior on a noise's skewness and kurtosis
 # No habit is just as it is imagined: it may be this much stronger, and stray in each direction by
@@ -114,7 +113,7 @@ def ordinal_cumulants(
     covariance += unit * np.outer(error, error)
 
     scatter = step[-1] - np.sqrt(covariance[-1, -1])
-    habits = [*habits, *_far_out(signals, model)]
+    habits = [*habits, *_far_out(signals, grades, model)]
     for habit in (habit for habit in habits if scatter > 0 or not habit.scatters):
         shift = wanted @ (scores.of(graded(habit.signals)).mean(axis=1) - pull)
         shift *= min(habit.share, room_for(scatter, shift[-1]) if habit.scatters else 1)
@@ -129,23 +128,36 @@ def ordinal_cumulants(
     return found if np.linalg.eigvalsh(found.second)[0] > LEAST_APART / 2 else None
 
 
-def _far_out(signals: Array, model: Probit) -> Iterator[Habit]:
+def _far_out(signals: Array, grades: Grades, model: Probit) -> Iterator[Habit]:
     """Rows in which one latent lies off its scale, whatever the others are.
 
     They would be as common in either outer third of another signal, which bounds their share.
+    Only what Gaussian latents would not put there counts.
     """
     sample = signals[:, :: -(-signals.shape[1] // FAR_ROWS)]
-    thirds = [side <= np.nanquantile(side, 1 / 3, axis=1)[:, None] for side in (signals, -signals)]
+    simulated = model.simulated(SIMULATED_ROWS, np.random.default_rng(0))
+    tables = (grades, np.ones(grades.shape[1])), simulated
     for own, end in product(np.unique(model.owners)[:, None] == model.owners, (1, -1)):
-        signs = np.copysign(1, model.loadings[own, None]) * end
-        rising = signals[own] * signs
-        far = (rising >= np.nanquantile(rising, 1 - FAR_END, axis=1)[:, None]).all(axis=0)
-        others = np.vstack([third[~own] for third in thirds])
-        share = (((others & far).sum(axis=1) - FAR_BY_CHANCE) / others.sum(axis=1)).min()
-        if share > 0:
-            rows = sample.copy()
-            rows[own] = np.nanmax(rising, axis=1)[:, None] * signs
+        signs, shares = np.copysign(1, model.loadings) * end, []
+        for table, weights in tables:
+            far = _at_ends(table, model, signs, FAR_END)[own].all(axis=0)
+            thirds = np.vstack([_at_ends(table, model, s, 1 / 3)[~own] for s in (signs, -signs)])
+            shares.append(((thirds & far) @ weights / (thirds @ weights)).min())
+        if (share := shares[0] - shares[1]) > 0:
+            rows, turn = sample.copy(), signs[own, None]
+            rows[own] = np.nanmax(signals[own] * turn, axis=1, keepdims=True) * turn
             yield Habit(rows, share)
+
+
+def _at_ends(grades: Grades, model: Probit, signs: Array, share: float) -> NDArray[np.bool_]:
+    """Which grades are among the highest that hold this share, or the lowest if the sign is -1."""
+    ends = zip(grades, model.thresholds, signs, strict=True)
+    return np.array(
+        [
+            (sign * (row - cuts.searchsorted(-sign * ndtri(share))) >= 0) & (row <= len(cuts))
+            for row, cuts, sign in ends
+        ]
+    )
 
 
 def room_for(seen: float, effect: float) -> float:
