@@ -234,7 +234,7 @@ class Contest:
         constants, signals = evidence.constants, self._noises.signals.scores()
         detached = min(detached_lead(signals[k]) for k in self._sources) / cumulants.inflation
         if (answer := self._lead(-detached, margins=-1)).verdict == "holds":
-            return replace(answer, note="the noise looks like a Gaussian, and a few extreme rows")
+            return answer
         statistic = sum(bulk_shape(signals[k], constants["bulk-reach"]) for k in self._sources)
         statistic /= evidence.inflation * cumulants.inflation
         # The more the whole departs from a Gaussian, the more of that must show in the bulk.
