@@ -253,8 +253,8 @@ class Step:
     facts: list[Fact] = field(default_factory=list)  # never written before
     revived: list[Fact] = field(default_factory=list)  # written, retired, and now live again
     retired: list[str] = field(default_factory=list)  # keys
-    unlinked: list[str] = field(default_factory=list)  # those of them whose MEMBER links go too
-    linked: set[str] = field(default_factory=set)  # those of all these that get MEMBER links
+    unlinked: list[str] = field(default_factory=list)  # keys of those that lose their MEMBER links
+    linked: list[Fact] = field(default_factory=list)  # live ones that get them
     variables: list[Variable] = field(default_factory=list)
     recast: list[Variable] = field(default_factory=list)  # written, and now in another role
     tests: list[Test] = field(default_factory=list)

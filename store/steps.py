@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import Any
 
-from latentry.store.base import Row
 from latentry.store.properties import node_properties, properties
 from latentry.store.record import Step
 from latentry.store.schema import MARK
@@ -60,16 +59,15 @@ def changes(run_id: str, step: Step) -> Iterator[tuple[str, list[Any]]]:
             for test in step.tests
         ],
     )
-    for facts, found in ((step.facts, "CREATE (f:Fact)"), (step.revived, _FACT)):
-        plain, linked = list[Row](), list[Row]()
-        for fact in facts:
-            row: Row = {"fact": fact.key, "now": node_properties(run_id, fact)}
-            if fact.key in step.linked:
-                linked.append(row | {"members": list(dict.fromkeys(fact.args))})
-            else:
-                plain.append(row)
-        yield f"{found} SET f = row.now", plain
-        yield f"{found} SET f = row.now {_MEMBERS}", linked
+    yield "CREATE (f:Fact) SET f = row", [node_properties(run_id, fact) for fact in step.facts]
+    yield (
+        f"{_FACT} SET f = row.now",
+        [{"fact": fact.key, "now": node_properties(run_id, fact)} for fact in step.revived],
+    )
+    yield (
+        f"{_FACT} {_MEMBERS}",
+        [{"fact": fact.key, "members": list(dict.fromkeys(fact.args))} for fact in step.linked],
+    )
     for kind, name in _LINK_TYPES.items():
         yield (
             f"{_SOURCE} {_TARGET} CREATE (a)-[:{name} {{rule: row.rule, fact: row.fact}}]->(b)",

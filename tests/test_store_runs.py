@@ -74,7 +74,7 @@ def test_a_run_written_in_steps_ends_as_the_same_graph_as_its_copy(store):
     working = Step(
         variables=[*record.variables[:3], Variable("h1", "h1", True), Variable("h2", "h2", True)],
         facts=[Fact("edge(h1,m1)", "edge", ("h1", "m1")), Fact("unused()", "unused", ())],
-        linked={"edge(h1,m1)"},
+        linked=[Fact("edge(h1,m1)", "edge", ("h1", "m1"))],
         links=[Link("h1", "m1", "edge", "introduce", "edge(h1,m1)")],
     )
     runs.write_step(store, record.run.id, working)
@@ -114,7 +114,7 @@ def test_rules_see_exactly_what_random_steps_leave(store):
             revived=list(toggled & written - live),
             retired=[fact.key for fact in toggled & live],
             unlinked=[fact.key for fact in toggled & live],
-            linked={fact.key for fact in toggled - live},
+            linked=list(toggled - live),
             links=list(switched - linked),
             dropped_links=list(switched & linked),
         )

@@ -76,7 +76,9 @@ class Engine:
             self._follow(schedule, depth=0)
         invariants = self.book.invariants.values()
         queries = [(query, {"run": self._run}) for _, query in invariants]
-        with self._store.matching(queries, self._timeout, after=self._pending()) as results:
+        with self._store.matching(
+            queries, self._timeout, after=self._pending(members=True)
+        ) as results:
             for (path, _), rows in zip(invariants, results, strict=True):
                 with blamed_on(path):
                     if breach := min(map(str, rows()), default=None):
@@ -147,9 +149,10 @@ class Engine:
             fired |= obstacle is None
         return fired
 
-    def _pending(self, tests: bool = False) -> list[Statement]:
-        """Tests are written only for a rule that looks for them, with latents' working names."""
+    def _pending(self, *, members: bool, tests: bool = False) -> list[Statement]:
+        """MEMBER links and tests are written only for a rule that looks for them."""
         step = self.ledger.pending() or Step()
+        step.linked = self.ledger.newly_linked() if members else []
         if tests and (fresh := range(self._tests_written, len(self.tests))):
             step.names = {v: v for v in self.ledger.latents} | self.ledger.labels
             step.names |= {v.id: v.name for v in self.ledger.variables.values()}
@@ -165,7 +168,10 @@ class Engine:
         live, known = self.ledger.live, self.book.constants
         if not (rules := [r for r in rules if not r.anchors or any(live[k] for k in r.anchors)]):
             return []
-        writes = self._pending(tests=any(rule.reads_tests for rule in rules))
+        writes = self._pending(
+            members=any(rule.reads_members for rule in rules),
+            tests=any(rule.reads_tests for rule in rules),
+        )
         keys = [(rule.header.id, *parameters.items()) for rule in rules]
         fresh = {
             key: rule for key, rule in zip(keys, rules, strict=True) if key not in self._matched

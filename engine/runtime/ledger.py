@@ -41,6 +41,7 @@ class Ledger:
         self._touched: dict[str, None] = {}
         self._stored_variables: dict[str, Variable] = {}
         self._stored_links: set[Link] = set()
+        self._linked: set[str] = set()  # the facts that have their MEMBER links in the store
 
     def state(self) -> object:
         """Equal for two moments at which the same facts are live."""
@@ -155,15 +156,15 @@ class Ledger:
             fact, stored = self.facts[key], self._stored.get(key)
             if fact.live and stored is None:
                 (step.revived if key in self._stored else step.facts).append(fact)
-                if self.kinds[fact.kind].linked:
-                    step.linked.add(key)
                 self._stored[key] = fact
             elif fact.live and fact != stored:
                 step.revived.append(fact)
                 self._stored[key] = fact
             elif not fact.live and stored is not None:
                 step.retired.append(key)
-                step.unlinked += [key] * self.kinds[fact.kind].linked
+                if key in self._linked:
+                    self._linked.remove(key)
+                    step.unlinked.append(key)
                 self._stored[key] = None
         self._touched.clear()
         for variable in self.variables.values():
@@ -175,3 +176,10 @@ class Ledger:
         step.dropped_links = sorted(self._stored_links - links, key=lambda link: link.fact)
         self._stored_variables, self._stored_links = dict(self.variables), links
         return step
+
+    def newly_linked(self) -> list[Fact]:
+        """The live facts that have lacked their MEMBER links since the last call."""
+        kinds = (name for name, kind in self.kinds.items() if kind.linked)
+        facts = [f for kind in kinds for f in self.live[kind].values() if f.key not in self._linked]
+        self._linked.update(fact.key for fact in facts)
+        return facts

@@ -138,6 +138,11 @@ class Rule:
     def reads_tests(self) -> bool:
         return re.search(r":\s*`?Test\b|\bNEEDS\b", self.query) is not None
 
+    @cached_property
+    def reads_members(self) -> bool:
+        """A user's rule may reach them by a link of no stated type."""
+        return "MEMBER" in self.query or not self.built_in
+
     @property
     def description(self) -> RuleText:
         header = self.header

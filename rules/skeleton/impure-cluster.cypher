@@ -7,8 +7,8 @@ two members on opposite sides vanishes."""
 departure = "Only a cluster that holds a latent can be impure."
 */
 MATCH (cluster:Fact {run: $run, kind: 'cluster', live: true})
-WHERE EXISTS { MATCH (cluster)-[:MEMBER]->(:Latent) }
 WITH cluster, cluster.args AS C
+WHERE any(id IN C WHERE EXISTS { MATCH (:Latent {run: $run, id: id}) })
 RETURN [['impure'] + C] AS conclude,
        [cluster.key] AS premises,
        CASE WHEN size(C) = 2

@@ -7,10 +7,15 @@ its effect (Definition 1). Edges in an impure part stand until Algorithm 4 has t
 */
 MATCH (family:Fact {run: $run, kind: 'family', live: true})
 WHERE size(family.args) > 1
-MATCH (family)-[:MEMBER]->(member)
-OPTIONAL MATCH (member)<-[:MEMBER]-(impure)-[:MEMBER]->(mate:Latent)
-WHERE impure.kind = 'impure' AND all(v IN impure.args WHERE v IN family.args)
-WITH family, mate, member.id AS id, CASE WHEN member:Latent THEN 'edge' ELSE 'arrow' END AS kind
+OPTIONAL MATCH (impure:Fact {run: $run, kind: 'impure', live: true})
+WHERE all(v IN impure.args WHERE v IN family.args)
+WITH family, collect(impure.args) AS parts
+UNWIND family.args AS id
+MATCH (member:Variable {run: $run, id: id})
+WITH family, id, CASE WHEN member:Latent THEN 'edge' ELSE 'arrow' END AS kind,
+     reduce(mates = [''], part IN parts | mates + [v IN part WHERE id IN part AND v <> id]) AS mates
+UNWIND mates AS other
+OPTIONAL MATCH (mate:Latent {run: $run, id: other})
 WITH family, collect([kind, '?', id]) AS spokes,
      collect(CASE WHEN mate IS NOT NULL THEN [kind, mate.id, id] END) AS rim
 RETURN [['latent', '?'], ['covers', '?'] + family.args] + spokes + rim

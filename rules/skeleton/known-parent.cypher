@@ -11,17 +11,16 @@ rotation takes in no other latent: those meet at the top."""
 */
 MATCH (cluster:Fact {run: $run, kind: 'cluster', live: true})
 WHERE size(cluster.args) = 2
-MATCH (cluster)-[:MEMBER]->(latent:Latent)
-MATCH (cluster)-[:MEMBER]->(member)
-WHERE member.id <> latent.id AND NOT (
-  member:Latent AND EXISTS { MATCH (latent)-[e:CAUSES]->() WHERE e.rule = 'seed-factor' }
-)
-MATCH (latent)<-[:MEMBER]-(own) WHERE own.kind = 'family'
-MATCH (member)<-[:MEMBER]-(alone) WHERE alone.kind = 'family'
+UNWIND [cluster.args, [cluster.args[1], cluster.args[0]]] AS ends
+MATCH (latent:Latent {run: $run, id: ends[0]})
+WITH cluster, ends, latent
+MATCH (member:Variable {run: $run, id: ends[1]})
+WHERE NOT (member:Latent AND EXISTS { MATCH (latent)-[e:CAUSES]->() WHERE e.rule = 'seed-factor' })
+  AND all(id IN ends WHERE EXISTS { MATCH (f:Fact {run: $run, key: 'family(' + id + ')'}) WHERE f.live })
 RETURN [[CASE WHEN member:Latent THEN 'edge' ELSE 'arrow' END, latent.id, member.id],
         ['covers', latent.id, member.id]] AS conclude,
-       [alone.key] AS withdraw,
-       [cluster.key, own.key, ['latent', latent.id]] AS premises,
+       [['family', member.id]] AS withdraw,
+       [cluster.key, ['family', latent.id], ['latent', latent.id]] AS premises,
        [{test: 'rank', left: [latent.id, member.id], right: [latent.id, 'all others'], at_most: 1,
          level: 'cluster'}] AS holds,
        [{test: 'uncorrelated', pair: cluster.args}] AS fails,

@@ -10,16 +10,20 @@ joins are tried. The most correlated merge first, and each union is tested afres
 variables as further witnesses: a weak variable passes with anything, and chaining pairs would collapse
 neighbouring latents. A family stops at `largest-family`, and the rest join its latent by Rule 4."""
 */
-MATCH (family:Fact {run: $run, kind: 'family', live: true})
-MATCH (family)-[:MEMBER]->()<-[:MEMBER]-(pure)
-WHERE pure.kind = 'pure'
+UNWIND ['family', 'pure'] AS kind
+MATCH (fact:Fact {run: $run, kind: kind, live: true})
+UNWIND fact.args AS member
+WITH member, collect(CASE kind WHEN 'family' THEN fact END) AS families,
+     collect(CASE kind WHEN 'pure' THEN fact.key END) AS pairs
+UNWIND pairs AS pure
+UNWIND families AS family
 WITH pure, collect(DISTINCT family) AS joined
 WHERE size(joined) = 2
 UNWIND joined AS one
 UNWIND joined AS other
 WITH pure, one, other
 WHERE one.key < other.key AND size(one.args) + size(other.args) <= $largest_family
-WITH one, other, min(pure.key) AS pure
+WITH one, other, min(pure) AS pure
 RETURN [['family'] + one.args + other.args] AS conclude,
        [one.key, other.key] AS withdraw,
        [one.key, other.key, pure] AS premises,

@@ -10,15 +10,13 @@ overlap, as in Example 2. Only the sets that a screen offers are tried, and a se
 of three or more is on offer. Under misfit, weakly correlated latents cannot be tested."""
 */
 MATCH (near:Fact {run: $run, kind: 'near', live: true})
-WITH near, near.args AS C
-WHERE size(C) = 2 OR NOT EXISTS {
-  MATCH (near)-[:MEMBER]->()<-[:MEMBER]-(smaller)
-  WHERE smaller.kind IN ['near', 'cluster'] AND size(smaller.args) < size(C)
-    AND (smaller.kind = 'cluster' OR size(smaller.args) > 2)
-    AND all(v IN smaller.args WHERE v IN C)
-}
+WITH collect(near) AS offered, collect(CASE WHEN size(near.args) > 2 THEN near.args END) AS larger
+WHERE NOT EXISTS { MATCH (:Fact {run: $run, kind: 'cluster', live: true}) }
+UNWIND offered AS near
+WITH near, near.args AS C, larger
+WHERE size(C) = 2 OR none(S IN larger WHERE size(S) < size(C) AND all(v IN S WHERE v IN C))
 RETURN [['cluster'] + C] AS conclude,
        [near.key] AS premises,
        [{test: 'rank', left: C, right: ['all others'], at_most: 1, level: 'cluster'}] AS holds,
-       CASE WHEN EXISTS { MATCH (near)-[:MEMBER]->(:Latent) } THEN []
+       CASE WHEN any(id IN C WHERE EXISTS { MATCH (:Latent {run: $run, id: id}) }) THEN []
             ELSE [{test: 'uncorrelated', pair: C}] END AS fails

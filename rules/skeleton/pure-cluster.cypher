@@ -14,7 +14,7 @@ WITH cluster, cluster.args AS C
 WHERE size(C) = 2
 RETURN [['pure'] + C] AS conclude,
        [cluster.key] AS premises,
-       CASE WHEN EXISTS { MATCH (cluster)-[:MEMBER]->(:Latent) }
+       CASE WHEN any(id IN C WHERE EXISTS { MATCH (:Latent {run: $run, id: id}) })
             THEN [{test: 'rank', left: [C[0], 'some other'], right: [C[1], 'some other'],
                    at_most: 1, level: 'cluster'}]
             ELSE [] END AS holds

@@ -10,19 +10,18 @@ mends a merger that a false rejection stopped, unless the younger latent lies in
 */
 MATCH (cluster:Fact {run: $run, kind: 'cluster', live: true})
 WHERE size(cluster.args) = 2
-MATCH (cluster)-[:MEMBER]->(kept:Latent)
-MATCH (cluster)-[:MEMBER]->(spare:Latent)
-WHERE kept.id < spare.id AND NOT EXISTS {
+MATCH (kept:Latent {run: $run, id: cluster.args[0]})
+WITH cluster, kept
+MATCH (spare:Latent {run: $run, id: cluster.args[1]})
+WHERE NOT EXISTS {
   MATCH (spare)-[:ADJACENT]-(:Latent)-[:CAUSES|ADJACENT]-()-[:CAUSES|ADJACENT]-(spare)
-}
-MATCH (kept)<-[:MEMBER]-(own) WHERE own.kind = 'family'
-MATCH (spare)<-[:MEMBER]-(alone) WHERE alone.kind = 'family'
+} AND all(id IN cluster.args WHERE EXISTS { MATCH (f:Fact {run: $run, key: 'family(' + id + ')'}) WHERE f.live })
 MATCH (spare)-[e:CAUSES|ADJACENT]-(child)
-WITH cluster, kept, spare, own, alone, collect(e.fact) AS edges,
+WITH cluster, kept, spare, collect(e.fact) AS edges,
      collect([CASE WHEN child:Latent THEN 'edge' ELSE 'arrow' END, kept.id, child.id]) AS moved
 RETURN moved AS conclude,
-       edges + [alone.key, ['latent', spare.id], ['active', spare.id]] AS withdraw,
-       edges + [cluster.key, own.key, ['latent', kept.id]] AS premises,
+       edges + [['family', spare.id], ['latent', spare.id], ['active', spare.id]] AS withdraw,
+       edges + [cluster.key, ['family', kept.id], ['latent', kept.id]] AS premises,
        [{test: 'rank', left: cluster.args, right: cluster.args + ['all others'], at_most: 1,
          level: 'same-latent'}] AS holds,
        cluster.args AS claims
