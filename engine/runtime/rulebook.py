@@ -6,7 +6,7 @@ import re
 import tomllib
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cache, cached_property
 from pathlib import Path
 from string import Formatter
@@ -163,7 +163,14 @@ class Rulebook:
     levels: dict[str, Level]
 
     def stage(self, name: str) -> list[Rule]:
-        return [rule for rule in self.rules.values() if rule.header.stage == name]
+        return self._by_stage.get(name, [])
+
+    @cached_property
+    def _by_stage(self) -> dict[str, list[Rule]]:
+        found: dict[str, list[Rule]] = {}
+        for rule in self.rules.values():
+            found.setdefault(rule.header.stage, []).append(rule)
+        return found
 
     def own_queries(self) -> Iterator[tuple[Path, str]]:
         """The user's rules and invariants, whose syntax only a store can check."""
@@ -233,7 +240,7 @@ def blamed_on(path: Path) -> Iterator[None]:
 
 
 def _extended(base: Rulebook, folder: Path) -> Rulebook:
-    book = Rulebook(**{name: dict(part) for name, part in vars(base).items()})
+    book = Rulebook(*(dict(getattr(base, part.name)) for part in fields(base)))
     read: dict[Path, Rule | Vocabulary | Schedules | Settings] = {}
     paths = [path for pattern in FILES for path in folder.rglob(pattern)]
     for path in sorted(paths, key=lambda path: (len(path.parts), path)):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from itertools import combinations_with_replacement, permutations, product
+from itertools import combinations_with_replacement, permutations
 from typing import NamedTuple
 
 import numpy as np
@@ -63,9 +63,8 @@ class Cumulants:
     @cached_property
     def second(self) -> Array:
         """The covariance of the variables themselves."""
-        return np.asarray(self.values[_tuples(self.count, 2)[2].argmax(axis=1)]).reshape(
-            self.count, -1
-        )
+        places = _growth(self.count, 2)[2].argmax(axis=1)
+        return np.asarray(self.values[places]).reshape(self.count, -1)
 
     @cached_property
     def weighed(self) -> tuple[Array, Array]:
@@ -153,21 +152,24 @@ def powers(count: int) -> NDArray[np.intp]:
 
 
 @cache
-def _tuples(count: int, degree: int) -> tuple[NDArray[np.intp], NDArray[np.intp], Array]:
-    """The entries of one degree, all tuples of that length, and which entry each tuple is."""
-    own = [entry for entry in entries(count) if len(entry) == degree]
-    every = list(product(range(count), repeat=degree))
-    same = np.eye(len(own))[[own.index(tuple(sorted(each))) for each in every]]
-    return np.array(own), np.array(every), same
+def _growth(count: int, degree: int) -> tuple[NDArray[np.intp], NDArray[np.intp], Array]:
+    """Each entry of one degree as a shorter entry and its last variable, and which entry each
+    pair of a shorter entry and any variable is."""
+    shorter, own = ([*combinations_with_replacement(range(count), m)] for m in (degree - 1, degree))
+    grown = [own.index(tuple(sorted((*entry, k)))) for entry in shorter for k in range(count)]
+    stems = np.array([shorter.index(entry[:-1]) for entry in own])
+    return stems, np.array(own)[:, -1], np.eye(len(own))[grown]
 
 
 def change_of(weights: Array) -> Array:
     """The matrix that turns the cumulants of some variables into those of their weighted sums."""
     new, old = weights.shape
     change, row, column = np.zeros((len(entries(new)), len(entries(old)))), 0, 0
+    block = weights
     for degree in DEGREES:
-        _, every, same = _tuples(old, degree)
-        block = weights[_tuples(new, degree)[0][:, None], every].prod(axis=-1) @ same
+        stems, lasts, _ = _growth(new, degree)
+        products = block.take(stems, 0)[:, :, None] * weights.take(lasts, 0)[:, None]
+        block = products.reshape(len(stems), -1) @ _growth(old, degree)[2]
         change[row : row + len(block), column : column + block.shape[1]] = block
         row, column = row + len(block), column + block.shape[1]
     return change
