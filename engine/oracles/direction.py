@@ -227,9 +227,7 @@ class Directions:
         if any(block.issuperset(pair) for block in graph.blocks[middle]):
             return untestable("another path joins the pair")
         collider = graph.parents[middle].issuperset(pair)
-        most = "few-edges" if self._shapes.ordinal.any() else "most-unscreened-edges"
-        large = graph.latent_edges > evidence.constants[most]
-        if large and self._sides_agree(surrogates, pair, middle, collider):
+        if self._crowd > 1 and self._sides_agree(surrogates, pair, middle, collider):
             return Answer("holds", note="the shapes of both edges agree with the graph")
         trio = sorted([*pair, middle])
 

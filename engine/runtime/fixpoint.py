@@ -14,7 +14,7 @@ from latentry.engine.runtime.naming import Phrases
 from latentry.engine.runtime.proposals import Proposal, leaves, read_proposal, revision_in, term
 from latentry.engine.runtime.rulebook import Instruction, Rule, Rulebook, blamed_on, blanks
 from latentry.errors import LatentryError, RuleError
-from latentry.store.base import Statement, Store
+from latentry.store.base import Row, Statement, Store
 from latentry.store.record import Fact, Firing, Step
 from latentry.store.runs import statements_of
 
@@ -139,8 +139,11 @@ class Engine:
     def _step(self, stage: str, line: Instruction) -> bool:
         self._tell(stage)
         self.steps += 1
-        proposals = [*filter(self._is_news, self._propose(self.book.stage(stage), line.parameters))]
-        self._test(proposals)
+        proposals = []
+        with self._matching(self.book.stage(stage), line.parameters) as by_rule:
+            for rows in by_rule:  # the database matches the next rule meanwhile
+                proposals += (news := [row.untested() for row in rows if self._is_news(row)])
+                self._test(news)
         proposals = best_of_each(proposals)
         arbiter, fired = Arbiter(self.ledger, proposals), False
         for proposal in proposals:
@@ -164,29 +167,35 @@ class Engine:
         self._matched.clear()
         return statements_of(self._run, step)
 
-    def _propose(self, rules: list[Rule], parameters: Mapping[str, Any]) -> list[Proposal]:
+    @contextmanager
+    def _matching(
+        self, rules: list[Rule], parameters: Mapping[str, Any]
+    ) -> Iterator[Iterable[list[Proposal]]]:
         live, known = self.ledger.live, self.book.constants
         if not (rules := [r for r in rules if not r.anchors or any(live[k] for k in r.anchors)]):
-            return []
-        writes = self._pending(
-            members=any(rule.reads_members for rule in rules),
-            tests=any(rule.reads_tests for rule in rules),
-        )
-        keys = [(rule.header.id, *parameters.items()) for rule in rules]
-        fresh = {
-            key: rule for key, rule in zip(keys, rules, strict=True) if key not in self._matched
+            yield []
+            return
+        members, tests = any(r.reads_members for r in rules), any(r.reads_tests for r in rules)
+        writes = self._pending(members=members, tests=tests)
+        keyed = {(rule.header.id, *parameters.items()): rule for rule in rules}
+        queries = {
+            key: (rule.query, {**rule.values_from(known), **parameters, "run": self._run})
+            for key, rule in keyed.items()
+            if key not in self._matched
         }
-        queries = [
-            (rule.query, {**rule.values_from(known), **parameters, "run": self._run})
-            for rule in fresh.values()
-        ]
-        with self._store.matching(queries, self._timeout, after=writes) as results:
-            for (key, rule), rows in zip(fresh.items(), results, strict=True):
-                with blamed_on(rule.path):
-                    self._matched[key] = [read_proposal(self.book, rule, row) for row in rows()]
-                    for proposal in self._matched[key]:
-                        self._check(proposal)
-        return [proposal.untested() for key in keys for proposal in self._matched[key]]
+        with self._store.matching([*queries.values()], self._timeout, after=writes) as results:
+            fresh = dict(zip(queries, results, strict=True))
+            yield (self._proposals(key, rule, fresh.get(key)) for key, rule in keyed.items())
+
+    def _proposals(
+        self, key: object, rule: Rule, rows: Callable[[], list[Row]] | None
+    ) -> list[Proposal]:
+        if rows:
+            with blamed_on(rule.path):
+                self._matched[key] = [read_proposal(self.book, rule, row) for row in rows()]
+                for proposal in self._matched[key]:
+                    self._check(proposal)
+        return self._matched[key]
 
     def _check(self, proposal: Proposal) -> None:
         self.ledger.check(proposal)
