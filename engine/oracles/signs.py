@@ -6,6 +6,9 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import combinations
 
+import numpy as np
+
+from latentry.engine.data.algebra import scaled
 from latentry.engine.model.model import Model
 from latentry.engine.oracles.evidence import Evidence, critical
 from latentry.engine.oracles.questions import Finding
@@ -152,12 +155,26 @@ class Signs:
     def _slack(self) -> Iterator[Finding]:
         graph, bar = self._graph, self._needed("further-parent") / self._near_miss
         for a, b, absent, perfect, correlation in self._strain.slack:
-            if absent < bar:
+            if absent < bar or self._may_part(a, b):
                 yield self._sign("faint", (a, b), absent)
             if "latent" not in (graph.roles.get(a), graph.roles.get(b)):
                 continue
             if perfect < bar and abs(correlation) > self._evidence.constants["least-alike"]:
                 yield self._sign("alike", (a, b), perfect)
+
+    def _may_part(self, a: str, b: str) -> bool:
+        """Whether a side of a triangle might go, if the other edges were turned to suit."""
+        core, index = self._graph.core, self._fitted.index
+        if b not in core.get(a, ()) or not (common := core[a] & core[b]):
+            return False
+        block = next(block for block in self._graph.blocks[a] if b in block)
+        if len(block) > 3 or any(v in core for pair in self._graph.covariances for v in pair):
+            return True
+        at = [index[a], index[b], index[min(common)]]
+        r = scaled(self._fitted.moments.moments[np.ix_(at, at)])
+        partial = (r[0, 1] - r[0, 2] * r[1, 2]) ** 2 / ((1 - r[:2, 2] ** 2).prod() + 1e-300)
+        least = min(r[0, 1] ** 2, partial) * self._evidence.weight
+        return not least > self._evidence.constants["firm-side"]
 
     def _mediators(self) -> Iterator[Finding]:
         """Items that all but separate two of their parents."""

@@ -7,12 +7,12 @@ says = """An edge of a triangle goes when a collider at the third corner, or at 
 fits as well."
 departure = "Under misfit one of so many would fit by accident, so only the arrow of a cause may go."""
 */
-OPTIONAL MATCH (misfit:Fact {run: $run, kind: 'misfit', live: true})
-WITH count(misfit) = 0 AS exact
-MATCH (a:Variable {run: $run})
-WHERE a.role = 'cause' OR (exact AND COUNT { MATCH (a)-[:ADJACENT]-() } > 1)
-MATCH (a)-[e:CAUSES|ADJACENT]-(b)
-WHERE a.role = 'cause' OR (a.id < b.id AND type(e) = 'ADJACENT')
+MATCH (faint:Fact {run: $run, kind: 'faint', live: true})
+MATCH (:Variable {run: $run, id: faint.args[0]})-[e:CAUSES|ADJACENT]-(far)
+WHERE far.id = faint.args[1]
+WITH startNode(e) AS a, e, endNode(e) AS b
+WHERE a.role = 'cause'
+   OR (type(e) = 'ADJACENT' AND NOT EXISTS { MATCH (:Fact {run: $run, kind: 'misfit', live: true}) })
 MATCH (b)-[:ADJACENT]-(c)-[side:CAUSES|ADJACENT]-(a)
 WHERE a.role = 'cause' OR type(side) = 'ADJACENT'
 WITH a, e, b, collect(c.id) AS common

@@ -3,29 +3,16 @@ id = "revise-drop"
 cites = "Beyond the paper"
 beyond_paper = true
 stage = "revise"
-says = """An edge or a covariance that is faint, or an edge in a triangle, goes when the graph fits as well
-without it. Declared causes keep their covariances."""
+says = """An edge or a covariance that may be faint goes when the graph fits as well without it.
+Declared causes keep their covariances."""
 departure = """Under misfit an item keeps the latent that it was first given, unless that is its only
 parent. Two latents then keep their edge, as others could separate them by accident, unless one is a
 facet, they are uncorrelated, or the user has stated causes or tiers."""
 */
-CALL () {
-  MATCH (faint:Fact {run: $run, kind: 'faint', live: true})
-  MATCH (a:Variable {run: $run, id: faint.args[0]})-[e:CAUSES|ADJACENT|COVARIES]-(b)
-  WHERE b.id = faint.args[1] AND NOT (type(e) = 'COVARIES' AND coalesce(a.role, '') = 'cause')
-  RETURN startNode(e) AS a, e, endNode(e) AS b
-  UNION
-  MATCH (a:Variable {run: $run})
-  WHERE COUNT { MATCH (a)-[:ADJACENT]-() } > 1
-  WITH a, [(a)-[:ADJACENT]-(v) | v.id] AS near
-  MATCH (a)-[e:ADJACENT]->(b)
-  WHERE EXISTS { MATCH (b)-[:ADJACENT]-(c) WHERE c.id IN near }
-  RETURN a, e, b
-  UNION
-  MATCH (cause:Fact {run: $run, kind: 'cause', live: true})
-  MATCH (a:Variable {run: $run, id: cause.args[0]})-[e:CAUSES]->(b)-[:ADJACENT]-()<-[:CAUSES]-(a)
-  RETURN a, e, b
-}
+MATCH (faint:Fact {run: $run, kind: 'faint', live: true})
+MATCH (near:Variable {run: $run, id: faint.args[0]})-[e:CAUSES|ADJACENT|COVARIES]-(far)
+WHERE far.id = faint.args[1] AND NOT (type(e) = 'COVARIES' AND coalesce(near.role, '') = 'cause')
+WITH startNode(e) AS a, e, endNode(e) AS b
 WITH a, e, b, coalesce(b.role, '') = 'item' OR type(e) = 'COVARIES' AS small,
      [(b)-[:CAUSES|ADJACENT]-(n:Latent) | n.id] AS around
 WITH a, e, b, small, around, EXISTS { MATCH (:Fact {run: $run, kind: 'misfit', live: true}) } AS rough
