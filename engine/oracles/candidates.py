@@ -27,11 +27,11 @@ def cluster_candidates(active: ActiveSet) -> Iterator[Finding]:
     limit = critical(active.level / 2, max(len(active.ids) - 3, 1)) / active.evidence.weight
     passing = active.closeness * (active.pair_discrepancies < limit) * related
     most = int(active.evidence.constants["partners"])
-    partners = leading(passing, most)
+    partners = leading(passing, most - 1)
     yield from _pairs(
         active,
         partners,
-        leading(active.partial * (passing > 0), most - 1),
+        leading(active.partial * (passing > 0), 1),
         leading(active.partial * related, 1),
         leading(active.closeness, 1),
         leading(active.partial * related * active.latent[:, None], most),

@@ -38,7 +38,7 @@ class Arbiter:
 
     def __init__(self, ledger: Ledger, proposals: list[Proposal]) -> None:
         self._ledger = ledger
-        self._claimed: dict[str, int] = {}
+        self._claimed: dict[str, tuple[int, float]] = {}  # by which firing, and with what score
         self._withdrawn: dict[str, int] = {}
         self._relied_on: dict[str, int] = {}
         self._drawn: dict[str, int] = {}
@@ -52,8 +52,10 @@ class Arbiter:
             return Obstacle("test")
         if barrier := self._barrier(proposal):
             return Obstacle("knowledge", barred_by=barrier)
+        held = filter(None, map(self._claimed.get, proposal.claims + proposal.defers))
+        leeway, score = proposal.rule.header.leeway, proposal.score or 0.0
         rivals = [
-            *(self._claimed.get(claim) for claim in proposal.claims + proposal.defers),
+            *(rival for rival, best in held if not leeway or score < (1 - leeway) * best),
             *(self._withdrawn.get(key) for key in (*_needs(proposal), *proposal.withdraws)),
             *(self._relied_on.get(key) for key in proposal.withdraws),
             *(
@@ -86,7 +88,7 @@ class Arbiter:
         # A loser still outranks worse proposals: it may win the next step.
         if obstacle is None or obstacle.lost_to is not None:
             for claim in proposal.claims:
-                self._claimed.setdefault(claim, firing)
+                self._claimed.setdefault(claim, (firing, proposal.score or 0.0))
 
     def _barrier(self, proposal: Proposal) -> str | None:
         ledger = self._ledger

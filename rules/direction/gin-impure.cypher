@@ -3,6 +3,7 @@ id = "gin-impure"
 cites = "Proposition 6, Rule 7"
 stage = "orient"
 ask_first = "fails"
+leeway = 0.5
 says = """Of two adjacent variables with common neighbours, a causes b when, given at most two of
 those neighbours, GIN holds from a to b and fails from b to a, and the arrow beats each rival story."""
 departure = """Rule 7 allows any set of common neighbours in the cluster. This tries those of up to two,
@@ -27,4 +28,4 @@ RETURN [['arrow', a.id, b.id]] AS conclude,
         {test: 'gin', cause: b.id, effect: a.id, given: given, level: 'gin-fails'}] AS fails,
        [{test: 'gin', cause: a.id, effect: b.id, given: given},
         {test: 'straight', pair: [a.id, b.id]}] AS holds,
-       [CASE $lead WHEN 0 THEN 'direction' ELSE e.fact END] AS claims
+       CASE $lead WHEN 0 THEN ['direction'] ELSE [] END AS claims

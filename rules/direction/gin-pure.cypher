@@ -3,13 +3,14 @@ id = "gin-pure"
 cites = "Proposition 6, Rule 6"
 stage = "orient"
 ask_first = "fails"
+leeway = 0.5
 says = """Of two adjacent variables with no common neighbour, a causes b when GIN holds from a to b
 and fails from b to a, and the arrow beats each rival story."""
 departure = """Rule 6 directs a whole pure cluster when GIN agrees for every member. This directs each
 edge alone, so that a member with Gaussian noise does not hold up the others, and an end may be a
 column that is no item. GIN is tested on the third and fourth cumulants of all the surrogates. The
-lead of the causal order ranks the arrows: the overwhelming ones are drawn at once, the others one
-at a time, and Meek's rules follow each. The rivals and the check of the items are not in the paper.
+lead of the causal order ranks the arrows: the overwhelming ones are drawn at once, then those with
+half the best lead, and Meek's rules follow each batch. The rivals and the check of the items are not in the paper.
 Pieces of one factor get no arrow."""
 */
 MATCH (a:Variable {run: $run})-[e:ADJACENT]-(b)
@@ -29,4 +30,4 @@ RETURN [['arrow', a.id, b.id]] AS conclude,
         {test: 'distorted-scale', cause: a.id, effect: b.id},
         {test: 'gin', cause: b.id, effect: a.id, level: 'gin-fails'}] AS fails,
        [{test: 'gin', cause: a.id, effect: b.id}, {test: 'straight', pair: [a.id, b.id]}] AS holds,
-       [CASE $lead WHEN 0 THEN 'direction' ELSE e.fact END] AS claims
+       CASE $lead WHEN 0 THEN ['direction'] ELSE [] END AS claims

@@ -4,6 +4,7 @@ cites = "Beyond the paper; after Hyvarinen and Smith (2013)"
 beyond_paper = true
 stage = "orient"
 ask_first = "fails"
+leeway = 0.5
 says = """Where GIN holds both ways, given at most two common neighbours, a still causes b when the
 orders that put a first explain the non-Gaussianity better, and the arrow beats each rival story."""
 departure = """GIN looks for any dependence, and so misses a faint one that the comparison of orders
@@ -24,4 +25,4 @@ RETURN [['arrow', a.id, b.id]] AS conclude,
        [{test: 'straight', pair: [a.id, b.id]},
         {test: 'gin', cause: a.id, effect: b.id, given: given},
         {test: 'gin', cause: b.id, effect: a.id, given: given, level: 'gin-fails'}] AS holds,
-       [CASE $lead WHEN 0 THEN 'direction' ELSE e.fact END] AS claims
+       CASE $lead WHEN 0 THEN ['direction'] ELSE [] END AS claims
