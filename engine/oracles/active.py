@@ -43,12 +43,14 @@ class ActiveSet:
         off = 1 - np.eye(len(scale))
         self.closeness = np.abs(self.correlation) * off
         self.partial = np.abs(self.precision) / np.outer(scale, scale) * off
+        self._witnesses: dict[object, list[Signal]] = {}
         self.judge_by(evidence)
 
     def judge_by(self, evidence: Evidence) -> None:
         """The same data, perhaps under another tolerance."""
         if evidence is not self.evidence:
             self.__dict__.pop("nearest", None)
+            self._witnesses.clear()
         self.evidence = evidence
         self.level = evidence.at("cluster", Model(), latents=False, active=len(self.ids)).level
         self.noticeable = (critical(evidence.strict_level) / evidence.weight) ** 0.5
@@ -76,27 +78,18 @@ class ActiveSet:
     def _pulls(self, members: Collection[str], at_least: int) -> dict[int, list[float]]:
         """Some near variables, each with its closeness to every member."""
         inside = sorted(self.index[v] for v in members)
-        rows = [
-            [k for k in self.nearest[m][: self._most + len(inside)] if k not in inside]
-            for m in inside
-        ]
-        turns = dict.fromkeys(
-            chain.from_iterable(zip_longest(*(row[: self._most] for row in rows)))
-        )
+        rows = ([k for k in self.nearest[m] if k not in inside][: self._most] for m in inside)
+        turns = dict.fromkeys(chain.from_iterable(zip_longest(*rows)))
         found = [k for k in turns if k is not None][: self._most]
-        pulls = dict(
-            zip(
-                found,
-                self.closeness[np.array(found, np.intp)[:, None], inside].tolist(),
-                strict=True,
-            )
-        )
+        pulls = {k: [self.closeness.item(k, m) for m in inside] for k in found}
         related = [k for k in found if max(pulls[k]) > self.noticeable / 2]
         return {k: pulls[k] for k in (related if len(related) >= at_least else found[:at_least])}
 
     def witnesses(self, members: Collection[str], at_least: int = 2) -> list[Signal]:
         """A few near variables carry a test's power, which a crowd would dilute."""
-        return [self.signals[k] for k in self._pulls(members, at_least)]
+        if (key := (frozenset(members), at_least)) not in self._witnesses:
+            self._witnesses[key] = [self.signals[k] for k in self._pulls(members, at_least)]
+        return self._witnesses[key]
 
     def strong_witnesses(self, members: Collection[str]) -> list[Signal]:
         """Two need only be related. A further one must have power, or it would just pass."""

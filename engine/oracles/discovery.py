@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, lru_cache, partial
+from itertools import chain
 from math import inf
 
 import numpy as np
@@ -16,7 +17,7 @@ from latentry.engine.oracles.direction import Directions
 from latentry.engine.oracles.evidence import Evidence, critical
 from latentry.engine.oracles.exploration import factor_candidates
 from latentry.engine.oracles.higher_moments import HigherMoments
-from latentry.engine.oracles.questions import Answer, Facts, Finding, Question, arguments
+from latentry.engine.oracles.questions import Answer, Facts, Finding, Question, arguments, parts_of
 from latentry.engine.oracles.ranks import Plan, Ranks, answers
 from latentry.engine.oracles.revision import Fits, Likelihood
 from latentry.engine.oracles.rivals import RIVALS
@@ -29,11 +30,14 @@ from latentry.engine.oracles.tolerance import misfit_of_fit, misfit_of_pairs, mo
 from latentry.engine.stats.fitting import Fitted
 from latentry.errors import RuleError
 
-_stated = lru_cache(maxsize=1)(Model.stated)
+
+@lru_cache(maxsize=1)
+def _stated(keys: tuple[str, ...]) -> Model:
+    return Model.stated(map(parts_of, keys))
 
 
 def graph_of(facts: Facts) -> Model:
-    return _stated(frozenset((k, *f.args) for k in STATED for f in facts.get(k, {}).values()))
+    return _stated(tuple(chain.from_iterable(facts.get(kind, ()) for kind in STATED)))
 
 
 class DiscoveryOracles:

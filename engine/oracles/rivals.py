@@ -233,7 +233,9 @@ class Contest:
         evidence, cumulants = self.evidence, self.stories.cumulants
         constants, signals = evidence.constants, self._noises.signals.scores()
         detached = min(detached_lead(signals[k]) for k in self._sources) / cumulants.inflation
-        if (answer := self._lead(-detached, margins=-constants["detached-margins"])).verdict == "holds":
+        if (
+            answer := self._lead(-detached, margins=-constants["detached-margins"])
+        ).verdict == "holds":
             return answer
         statistic = sum(bulk_shape(signals[k], constants["bulk-reach"]) for k in self._sources)
         statistic /= evidence.inflation * cumulants.inflation

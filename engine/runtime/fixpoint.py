@@ -145,6 +145,9 @@ class Engine:
                 proposals += (news := [row.untested() for row in rows if self._is_news(row)])
                 self._test(news)
         proposals = best_of_each(proposals)
+        for proposal in (p for p in proposals if p.passed and p.rule.built_in):
+            with blamed_on(proposal.rule.path):
+                self.ledger.check(proposal)
         arbiter, fired = Arbiter(self.ledger, proposals), False
         for proposal in proposals:
             obstacle = arbiter.obstacle(proposal)
@@ -193,13 +196,14 @@ class Engine:
         if rows:
             with blamed_on(rule.path):
                 self._matched[key] = [read_proposal(self.book, rule, row) for row in rows()]
-                for proposal in self._matched[key]:
+                for proposal in () if rule.built_in else self._matched[key]:
                     self._check(proposal)
         return self._matched[key]
 
     def _check(self, proposal: Proposal) -> None:
+        """A user's row is checked before its tests reach an oracle."""
         self.ledger.check(proposal)
-        for question, _ in () if proposal.rule.built_in else proposal.tests:
+        for question, _ in proposal.tests:
             if isinstance(question, int):
                 if not 0 <= question < len(self.tests):
                     raise ValueError(f"it cites {question}, which is no test's id")

@@ -55,7 +55,9 @@ class Header(Strict):
     priority: int = 0  # in a conflict, this counts before the score
     ask_first: Literal["holds", "fails"] = "holds"  # the first test also gives the default score
     ties: Literal["break", "block"] = "break"
-    leeway: float = Field(0, ge=0, le=1)  # it shares a claim whose score is at most this much better
+    leeway: float = Field(
+        0, ge=0, le=1
+    )  # it shares a claim whose score is at most this much better
     insists: bool = False  # it may repeat a change that another rule undid
 
 

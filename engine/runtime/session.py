@@ -6,7 +6,7 @@ import gc
 import secrets
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cache, cached_property
@@ -53,6 +53,13 @@ def _thread_pools() -> ThreadpoolController:
 def one_thread() -> AbstractContextManager[object]:
     """Most products here are small, and numpy's and scipy's thread pools would fight over them."""
     limits: AbstractContextManager[object] = _thread_pools().limit(limits=1, user_api="blas")
+    return limits
+
+
+def _one_pool() -> AbstractContextManager[object]:
+    """Where scipy has a pool of its own, only numpy's, which makes the large products, may work."""
+    own = [pool["filepath"] for pool in _thread_pools().info() if "scipy.libs" in pool["filepath"]]
+    limits: AbstractContextManager[object] = _thread_pools().select(filepath=own).limit(limits=1)
     return limits
 
 
@@ -130,7 +137,7 @@ class Session:
                     engine.run(self.method)
                 tell("estimating the final model, and its standard errors")
                 small = len(dataset.names) < MANY_COLUMNS
-                with engine.suspecting_own_rules(), one_thread() if small else nullcontext():
+                with engine.suspecting_own_rules(), one_thread() if small else _one_pool():
                     record = complete(self._record(run, engine))
             except (InputError, RuleError):
                 delete_run(store, run.id)

@@ -71,8 +71,9 @@ class Estimator:
         if self._values is None:
             return
         weights, first, second = _distinct_sums(solution)
+        single = weights.T.astype(np.float32)  # ample for a sampling error
         for rows in np.array_split(self._values, len(self._values) // _ROWS_AT_ONCE + 1):
-            sums = (weights.T @ rows.T).astype(np.float32)  # ample for a sampling error
+            sums = single @ rows.T.astype(np.float32)
             scores = sums[first]
             scores *= sums[second]
             scores[solution.layout.fixed] = 0

@@ -16,6 +16,7 @@ from latentry.engine.stats.sparse import solution_at
 
 _REDUNDANT = 1e-10  # of a parameter's information, left after that of the others
 _MOVES = 1e-5  # a smaller slope along a redundant direction is rounding
+_MANY = 500  # parameters
 _ENDLESS = 1e4  # the deviation that stands for none at all
 
 
@@ -74,11 +75,11 @@ class Spread(Sensitivity):
 
     def __init__(self, solution: Solution, root: Array, flat: Array, rows: float = 1.0) -> None:
         super().__init__(solution, np.arange(len(solution.values)))
-        self._parts = (root, rows**-0.5), (flat, _ENDLESS)
+        self._parts = (_working(root), rows**-0.5), (flat, _ENDLESS)
 
     def whitened(self, by_parameter: Array) -> Array:
         free = by_parameter * ~self.solution.layout.is_fixed
-        return np.hstack([free @ part * scale for part, scale in self._parts])
+        return np.hstack([free.astype(part.dtype) @ part * scale for part, scale in self._parts])
 
     @cached_property
     def of_paths(self) -> Gradients:
@@ -93,7 +94,13 @@ def sandwich(root: Array, noise: Array) -> Array:
     """From a root of the inverse curvature, that of the estimates' covariance."""
     factor, pivots, rank, scale = _pivoted(noise.copy())
     spread = np.triu(factor)[:rank, np.argsort(pivots)] * scale
-    return np.asarray(root @ (spread @ root).T)
+    root = _working(root)
+    return np.asarray(root @ (_working(spread) @ root).T)
+
+
+def _working(matrix: Array) -> Array:
+    """Single precision is ample for sampling errors, and halves the time of a large product."""
+    return matrix.astype(np.float32, copy=False) if len(matrix) > _MANY else matrix
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.linalg import lapack, solve_triangular
+from scipy.linalg import blas, lapack
 from scipy.sparse import coo_array, csr_array
 from scipy.sparse.csgraph import connected_components
 
@@ -65,9 +65,10 @@ class _Posterior:
     root: Array  # its square, root' root, is the latents' covariance given the columns
     log_determinant: float  # of the columns' covariance
 
-    def latents_from(self, columns: Array) -> Array:
-        """The latents' best predictions, for each column of a matrix that has a row a column."""
-        return np.asarray(-(self.root.T @ (self.root @ (self.coupling @ columns))))
+    def latents_from(self, pulls: Array) -> Array:
+        """The latents' best predictions, from the coupling times some values of the columns."""
+        half = blas.dtrmm(-1.0, self.root, pulls.T, side=1, lower=1, trans_a=1, overwrite_b=1)
+        return np.asarray(blas.dtrmm(1.0, self.root, half, side=1, lower=1, overwrite_b=1).T)
 
 
 class SparseSolution(Solution):
@@ -104,7 +105,7 @@ class SparseSolution(Solution):
         factor, failed = lapack.dpotrf((across @ of_latents).toarray(), lower=True)
         if failed:
             return None
-        root = solve_triangular(factor, np.eye(len(factor)), lower=True, check_finite=False)
+        root = lapack.dtrtri(factor, lower=True)[0]
         determinant = noise[1] + 2 * np.log(factor.diagonal()).sum()
         return _Posterior(
             noise[0], residuals, of_columns, of_latents, across @ of_columns, root, determinant
@@ -116,18 +117,17 @@ class SparseSolution(Solution):
         return self._posterior
 
     @cached_property
-    def _weights(self) -> Array:
-        """Of the columns, in each latent's best prediction."""
-        known = self._known
-        return np.asarray(-(known.root.T @ (known.root @ known.coupling)))
+    def _across(self) -> Array:
+        """The sample covariance of the latents' best predictions with the columns."""
+        return self._known.latents_from(self._known.coupling @ self.observation.covariance)
 
     @cached_property
-    def _across(self) -> Array:
-        """The sample covariance of those predictions with the columns."""
-        return self._known.latents_from(self.observation.covariance)
+    def _predicted(self) -> Array:
+        """That of the predictions with each other."""
+        return self._known.latents_from(self._known.coupling @ self._across.T)
 
     def _probed(self, noises: Indices, columns: Indices) -> Array:
-        """The same for the prediction of `noises[k]`, over its variance, and `columns[k]`."""
+        """That of the prediction of `noises[k]`, over its variance, and `columns[k]`."""
         known, sample = self._known, self.observation.covariance
         own = _row_products(known.of_columns[noises], sample.T, columns)
         return own + _row_products(known.of_latents[noises], self._across.T, columns)
@@ -154,8 +154,8 @@ class SparseSolution(Solution):
     def gradient(self) -> Array:
         """By Fisher's identity: that of the complete data, expected given the columns."""
         layout, known, columns = self.layout, self._known, len(self.observation.covariance)
-        across, hidden = self._across, self._hidden
-        seen = known.of_columns @ across.T + known.of_latents @ (across @ self._weights.T)
+        hidden = self._hidden
+        seen = known.of_columns @ self._across.T + known.of_latents @ self._predicted
         paths, on_latent = np.empty(len(layout.parents)), layout.parents >= columns
         children, parents = layout.children[on_latent], layout.parents[on_latent]
         paths[on_latent] = seen[children, parents - columns]
@@ -217,7 +217,7 @@ class SparseSolution(Solution):
         surplus[:columns, :columns] += self.observation.covariance
         surplus[columns:, :columns] += across
         surplus[:columns, columns:] += across.T
-        surplus[columns:, columns:] += across @ self._weights.T + root.T @ root
+        surplus[columns:, columns:] += self._predicted + root.T @ root
         return surplus
 
     def scores(self) -> Array:

@@ -33,9 +33,9 @@ class NodeMoments:
     @np.errstate(all="ignore")
     def start(self, layout: Layout, observation: Observation) -> Solution:
         """Each node regressed on its parents."""
-        moments = self._completed(layout)
-        _separate_roots(layout, moments)
-        _meet_fixed_values(layout, moments)
+        moments = _separate_roots(layout, self._completed(layout))
+        if len(layout.fixed):
+            _meet_fixed_values(layout, moments := moments.copy())
         values = _regressed(layout, moments)
         for _ in range(8):
             if (start := solution_at(layout, observation, values)).discrepancy < np.inf:
@@ -52,7 +52,7 @@ class NodeMoments:
         kept = [k for k, node in enumerate(self.nodes) if node in index]
         places = [index[self.nodes[k]] for k in kept]
         if tuple(self.nodes) == layout.nodes:
-            return self.moments.copy()
+            return self.moments
         moments = np.eye(layout.size)
         moments[np.ix_(places, places)] = self.moments[np.ix_(kept, kept)]
         known = set(self.nodes)
@@ -89,7 +89,7 @@ def _set_common_factor(moments: Array, place: int, parts: Array) -> None:
     moments[place] = moments[:, place] = row
 
 
-def _separate_roots(layout: Layout, moments: Array) -> None:
+def _separate_roots(layout: Layout, moments: Array) -> Array:
     """Latents with no parents are unrelated, so each keeps only what broader ones do not hold."""
     model = layout.model
     tied = {*layout.children.tolist(), *layout.left.tolist(), *layout.right.tolist()}
@@ -99,8 +99,10 @@ def _separate_roots(layout: Layout, moments: Array) -> None:
         own, place = model.neighbours[root], layout.index[root]
         if broader := [layout.index[v] for v in roots[:k] if own <= model.neighbours[v]]:
             slopes = 0.9 * slopes_on(moments[np.ix_(broader, broader)], moments[broader, place])
+            moments = moments.copy()
             moments[place] -= slopes @ moments[broader]
             moments[:, place] -= moments[:, broader] @ slopes
+    return moments
 
 
 def _meet_fixed_values(layout: Layout, moments: Array) -> None:
