@@ -151,12 +151,13 @@ def _sampling(found: Estimates, names: Mapping[str, str]) -> Sampling:
     terms = [terms[k] for k in kept]
     leaf = [b if b in leaves else "" for _, _, b in terms]
     first, second, covariances = _related([rows[k] for k in kept], leaf)
+    digits = 10 ** (4 - np.floor(np.log10(np.abs(covariances))))  # five keep the store small
     deviations = (found.units * np.sqrt(found.variances)).tolist()
     return Sampling(
         tuple((kind, names[a], names[b]) for kind, a, b in terms),
         tuple(first.tolist()),
         tuple(second.tolist()),
-        tuple(float(f"{value:.5g}") for value in covariances.tolist()),
+        tuple((np.round(covariances * digits) / digits).tolist()),
         {names[sample.columns[k]]: deviations[k] for k in scaled},
     )
 

@@ -35,6 +35,7 @@ ONE_ORDER = "the variables around it hint at a direction, but not beyond doubt"
 
 P = ParamSpec("P")
 Branches = tuple[tuple[Signal, ...], ...]
+Known = dict[Branches, Cumulants | str]
 
 
 def or_untestable(test: Callable[P, Answer]) -> Callable[P, Answer]:
@@ -49,12 +50,16 @@ def or_untestable(test: Callable[P, Answer]) -> Callable[P, Answer]:
 
 
 class Directions:
-    def __init__(self, evidence: Evidence, shapes: HigherMoments, surrogates: Surrogates) -> None:
+    """`known` holds the cumulants that were measured so far, or why they cannot be."""
+
+    def __init__(
+        self, evidence: Evidence, shapes: HigherMoments, surrogates: Surrogates, known: Known
+    ) -> None:
         self.evidence, self._shapes, self._first = evidence, shapes, surrogates
         self.roles = surrogates.graph.roles
         # Meek's rules carry one wrong arrow through a whole graph, so a large one asks for more.
         self._crowd = max(surrogates.graph.latent_edges / evidence.constants["few-edges"], 1)
-        self._cumulants: dict[Branches, Cumulants | str] = {}
+        self._cumulants = known
         self._stories: dict[Branches, Stories] = {}
         self._contests: dict[object, Contest] = {}
         self._sides: dict[object, tuple[float, float]] = {}

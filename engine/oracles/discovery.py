@@ -13,7 +13,7 @@ import numpy as np
 from latentry.engine.model.model import STATED, Model
 from latentry.engine.oracles.active import ActiveSet
 from latentry.engine.oracles.candidates import cluster_candidates, top_candidates
-from latentry.engine.oracles.direction import Directions
+from latentry.engine.oracles.direction import Directions, Known
 from latentry.engine.oracles.evidence import Evidence, critical
 from latentry.engine.oracles.exploration import factor_candidates
 from latentry.engine.oracles.higher_moments import HigherMoments
@@ -54,6 +54,7 @@ class DiscoveryOracles:
         self.evidence = evidence
         self._composer = Composer(evidence)
         self._shapes = shapes
+        self._known: Known = {}
         self._directions: Directions | None = None
         self._triangles: Triangles | None = None
         self._surrogates: tuple[object, Surrogates] | None = None
@@ -87,7 +88,7 @@ class DiscoveryOracles:
         fitted = self._fits.latest or self._fits.of(Model())
         self._fits, self._likelihood = Fits(self.evidence), None
         self._directions = self._triangles = self._surrogates = self._active = None
-        del self._shapes
+        del self._shapes, self._known
         return fitted
 
     def directions(self, facts: Facts) -> Directions:
@@ -96,13 +97,15 @@ class DiscoveryOracles:
             misfit = model_misfit(self.evidence, self._fits.latest) if self._fits.latest else 0.0
             tolerance = max(self.evidence.tolerance, misfit)
             evidence = replace(self.evidence, tolerance=tolerance)
-            self._directions = Directions(evidence, self._shapes, self.surrogates(facts))
+            self._directions = Directions(
+                evidence, self._shapes, self.surrogates(facts), self._known
+            )
         return self._directions
 
     def triangles(self, facts: Facts) -> Triangles:
         surrogates = self.surrogates(facts)
         if not self._triangles or self._triangles.surrogates is not surrogates:
-            self._triangles = Triangles(self.evidence, self._shapes, surrogates)
+            self._triangles = Triangles(self.evidence, self._shapes, surrogates, self._known)
         return self._triangles
 
     def _take_tolerance(self, facts: Facts) -> None:
@@ -152,7 +155,8 @@ class DiscoveryOracles:
             case "sketches":
                 return sketch_candidates(self.evidence) if self._is_tangled(graph_of(facts)) else []
             case "trees":
-                return tree_candidates(self.evidence, self.surrogates(facts))
+                tangled = self._is_tangled(graph_of(facts))
+                return tree_candidates(self.evidence, self.surrogates(facts)) if tangled else []
             case "standing":
                 fitted = self._fits.of(graph_of(facts))
                 return standing(self.evidence, fitted, self._scales, self._shapes)

@@ -182,8 +182,8 @@ class Contest:
         price *= self.evidence.inflation
         ends = self._reversed(order)
         others = [term for k, term in enumerate(self.stories.own) if k not in ends]
-        table = costs(self.stories.noises(order), [any_effect(len(order), *ends, price), *others])
-        return float(table[1].min() - self._story.cost)
+        terms = [any_effect(len(order), *ends, price), *others]
+        return float(costs(self.stories.noises(order), terms, given=1).min() - self._story.cost)
 
     @cached_property
     def _turned(self) -> tuple[float, Array, Array]:

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from latentry.engine.oracles.direction import Directions, or_untestable
+from latentry.engine.oracles.direction import Directions, Known, or_untestable
 from latentry.engine.oracles.evidence import Evidence, critical
 from latentry.engine.oracles.higher_moments import HigherMoments
 from latentry.engine.oracles.questions import Answer, Unusable, parts_of
@@ -88,9 +88,11 @@ class Corners:
 class Triangles:
     """The tests of one graph, and of any revision of it."""
 
-    def __init__(self, evidence: Evidence, shapes: HigherMoments, surrogates: Surrogates) -> None:
+    def __init__(
+        self, evidence: Evidence, shapes: HigherMoments, surrogates: Surrogates, known: Known
+    ) -> None:
         self.surrogates = surrogates
-        self._evidence, self._shapes = evidence, shapes
+        self._evidence, self._shapes, self._known = evidence, shapes, known
         self._graphs: dict[object, tuple[Directions, Surrogates]] = {}
         self._corners: dict[object, Corners] = {}
 
@@ -100,7 +102,10 @@ class Triangles:
             revised, evidence = Surrogates(self.surrogates.composer, graph), self._evidence
             # A tolerance that was measured belongs to the present graph.
             evidence = evidence.exact if add and not evidence.stated else evidence
-            self._graphs[add, remove] = Directions(evidence, self._shapes, revised), revised
+            self._graphs[add, remove] = (
+                Directions(evidence, self._shapes, revised, self._known),
+                revised,
+            )
         return self._graphs[add, remove]
 
     def fits_exactly(self, add: Terms = (), remove: Terms = ()) -> Answer:

@@ -18,6 +18,8 @@ Order = tuple[int, ...]  # of the variables, causes first
 DEGREES = (2, 3, 4)
 FACTORIALS = np.array([1, 1, 2, 6, 24])
 RIDGE = 0.02  # the square of a dichotomy adds nothing to it, but its estimate still varies
+_HERMITE = np.array([[1, 0, 0, 0], [0, 1, 0, 0], [-1, 0, 1, 0], [0, -3, 0, 1]])  # by powers
+_SUMS = np.add.outer(range(4), range(4))
 
 
 @cache
@@ -125,13 +127,14 @@ def _errors_if_independent(signals: Array) -> Array:
     count, rows = signals.shape
     second, exponents = signals @ signals.T / rows, powers(count)
     scales = np.sqrt(second.diagonal())
-    hermite = np.empty((count, 3, rows), np.float32)
-    z, square, cube = hermite.swapaxes(0, 1)
-    np.multiply(signals, 1 / scales[:, None], out=z, casting="same_kind")
-    np.multiply(z, z, out=square)
-    np.multiply(z, square - 3, out=cube)
-    means = (hermite @ np.full((rows, 1), 1 / rows, np.float32)).astype(float)
-    products = (hermite @ hermite.mT).astype(float) / rows - means * means.mT
+    z = signals.astype(np.float32) / scales[:, None].astype(np.float32)
+    square = z * z
+    cube = square * z
+    pairs = (square, z), (square, square), (cube, square), (cube, cube)
+    higher = (np.vecdot(a, b) / rows for a, b in pairs)
+    moments = np.array([np.ones(count), np.zeros(count), np.ones(count), *higher]).T
+    products = _HERMITE @ moments[:, _SUMS] @ _HERMITE.T
+    products = products[:, 1:, 1:] - products[:, 1:, :1] * products[:, :1, 1:]
     # Each signal's Hermite polynomials, in terms of polynomials that are orthogonal for it.
     shapes = np.tile(np.eye(5), (count, 1, 1))
     shapes[:, 1:4, 1:4] = np.linalg.cholesky(products + RIDGE * np.eye(3))

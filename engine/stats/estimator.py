@@ -83,7 +83,7 @@ class Estimator:
         """The covariance of the rows' gradients, which does not take the data to be normal."""
         total, products = np.zeros(len(solution.values)), np.zeros((len(solution.values),) * 2)
         for scores in self._scores(solution):
-            total += scores.sum(axis=0)
+            total += np.ones(len(scores), scores.dtype) @ scores
             products += scores.T @ scores
         return (
             (products - np.outer(total, total / self.rows)) / self.rows if products.any() else None

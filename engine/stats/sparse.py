@@ -22,6 +22,7 @@ from latentry.engine.stats.solution import (
     Layout,
     Observation,
     Solution,
+    picked,
 )
 
 LARGE = 150  # nodes, from where this is the faster way. It is a little less precise.
@@ -188,7 +189,9 @@ class SparseSolution(Solution):
         return self._complete(one, other) - _products(self._hidden[one], self._hidden[other])
 
     def overlaps_among(self, rows: Indices, columns: Indices) -> Array:
-        size, found = self.layout.size, -self._hidden[rows] @ self._hidden[columns].T
+        size, ours = self.layout.size, self._hidden.take(rows, 0)
+        found = ours @ (ours if columns is rows else self._hidden.take(columns, 0)).T
+        np.negative(found, out=found)
         a, b = np.flatnonzero(rows < size), np.flatnonzero(columns < size)
         c, d = np.flatnonzero(rows >= size), np.flatnonzero(columns >= size)
         noises, places = self._noise_entries, np.full((2, size), -1)
@@ -197,17 +200,16 @@ class SparseSolution(Solution):
         wanted = (at[0] >= 0) & (at[1] >= 0)
         found[at[0][wanted], at[1][wanted]] += noises.data[wanted]
         if len(c) + len(d):
-            found[np.ix_(a, d)] += self.effects.T[np.ix_(rows[a], columns[d] - size)]
-            found[np.ix_(c, b)] += self.effects[np.ix_(rows[c] - size, columns[b])]
-            found[np.ix_(c, d)] += self.covariance[np.ix_(rows[c] - size, columns[d] - size)]
+            found[np.ix_(a, d)] += picked(self.effects, columns[d] - size, rows[a])[0].T
+            found[np.ix_(c, b)] += picked(self.effects, rows[c] - size, columns[b])[0]
+            found[np.ix_(c, d)] += picked(self.covariance, rows[c] - size, columns[d] - size)[0]
         return found
 
     def _overlaps_for(
         self, one: Directions, other: Directions
     ) -> tuple[Array, Directions, Directions]:
-        (rows, ours), (columns, theirs) = (
-            np.unique(each, return_inverse=True) for each in (one, other)
-        )
+        rows, ours = np.unique(one, return_inverse=True)
+        columns, theirs = (rows, ours) if other is one else np.unique(other, return_inverse=True)
         return self.overlaps_among(rows, columns), (ours[0], ours[1]), (theirs[0], theirs[1])
 
     @cached_property

@@ -90,16 +90,19 @@ def shared_scale(count: int, price: float) -> Term:
 
 
 @cache
-def _choices(widths: tuple[int, ...]) -> tuple[Array, Array, Array, Array]:
+def _choices(widths: tuple[int, ...], given: int) -> tuple[Array, Array, Array, Array]:
     """Of terms with so many directions: the terms, directions and pairs of directions in use, and
     what keeps the equations regular."""
-    choices = np.array(list(product((0.0, 1.0), repeat=len(widths))))
+    choices = np.array(list(product(*[[1.0]] * given, *[[0.0, 1.0]] * (len(widths) - given))))
     used = np.repeat(choices, widths, axis=1)
     return choices, used, used[:, None] * used[..., None], RIDGE * np.eye(used.shape[1])
 
 
-def costs(noises: Cumulants, terms: Sequence[Term]) -> Array:
-    """The cost of each choice of terms, with an axis for each: 0 without it, and 1 with it."""
+def costs(noises: Cumulants, terms: Sequence[Term], given: int = 0) -> Array:
+    """The cost of each choice of terms, with an axis for each: 0 without it, and 1 with it.
+
+    The first few are `given`, and have no axis.
+    """
     (weights, seen), widths = noises.weighed, tuple(term.directions.shape[-2] for term in terms)
     variants = max((term.directions.shape[:-2] for term in terms), key=len)
     directions = np.empty((*variants, sum(widths), len(weights)))
@@ -107,11 +110,11 @@ def costs(noises: Cumulants, terms: Sequence[Term]) -> Array:
         directions[..., end - width : end, :] = term.directions
     design = directions @ weights
     design /= np.sqrt((design * design).sum(axis=-1, keepdims=True))
-    choices, used, pairs, ridge = _choices(widths)
+    choices, used, pairs, ridge = _choices(widths, given)
     gram, pulls = (design @ design.mT)[..., None, :, :], (design @ seen)[..., None, :]
     left = seen - np.linalg.solve(gram * pairs + ridge, (pulls * used)[..., None])[..., 0] @ design
     total: Array = (left * left).sum(axis=-1) + choices @ [term.price for term in terms]
-    return total.reshape(*variants, *[2] * len(terms))
+    return total.reshape(*variants, *[2] * (len(terms) - given))
 
 
 class Story(NamedTuple):
@@ -186,7 +189,7 @@ class Stories:
         loadings = np.zeros((len(angles), count))
         loadings[:, first], loadings[:, second] = np.cos(angles), np.sin(angles)
         terms = [source(loadings, self.own[0].price), *self.own]
-        table = costs(self.noises(story.order), terms)[:, 1].reshape(len(angles), -1)
+        table = costs(self.noises(story.order), terms, given=1).reshape(len(angles), -1)
         fewer = np.bitwise_count(np.arange(2**count)) < len(story.sources)
         return table.min(axis=1), table[:, fewer].min(axis=1)
 

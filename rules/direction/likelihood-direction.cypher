@@ -11,6 +11,7 @@ departure = """GIN looks for any dependence, and so misses a faint one that the 
 finds. This rule takes only such edges, and leaves the others to Proposition 6, which draws most of
 the arrows of Fig. 1 from 2,000 rows on."""
 */
+UNWIND [lead IN [$lead] WHERE lead = 0] AS faint
 MATCH (a:Variable {run: $run})-[e:ADJACENT]-(b)
 WHERE NOT EXISTS { MATCH (:Fact {run: $run, key: 'pieces' + substring(e.fact, size('edge'))}) }
 WITH a, e, b, [(a)-[:CAUSES|ADJACENT]-(c)-[:CAUSES|ADJACENT]-(b)
@@ -19,10 +20,10 @@ UNWIND reduce(sets = [[]], c IN common | sets + [s IN sets WHERE size(s) < 2 | s
 RETURN [['arrow', a.id, b.id]] AS conclude,
        [e.fact] AS withdraw,
        [e.fact] AS premises,
-       [{test: 'order', cause: a.id, effect: b.id, among: common, margins: $lead + 1}]
+       [{test: 'order', cause: a.id, effect: b.id, among: common}]
        + [rival IN ['bend', 'hidden-cause', 'subgroup', 'odd-rows', 'shared-scale', 'distorted-scale']
           | {test: rival, cause: a.id, effect: b.id, among: common}] AS fails,
        [{test: 'straight', pair: [a.id, b.id]},
         {test: 'gin', cause: a.id, effect: b.id, given: given},
         {test: 'gin', cause: b.id, effect: a.id, given: given, level: 'gin-fails'}] AS holds,
-       CASE $lead WHEN 0 THEN ['direction'] ELSE [] END AS claims
+       ['direction'] AS claims
