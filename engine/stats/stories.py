@@ -114,7 +114,7 @@ def costs(noises: Cumulants, terms: Sequence[Term], given: int = 0) -> Array:
     gram, pulls = (design @ design.mT)[..., None, :, :], (design @ seen)[..., None, :]
     left = seen - np.linalg.solve(gram * pairs + ridge, (pulls * used)[..., None])[..., 0] @ design
     total: Array = (left * left).sum(axis=-1) + choices @ [term.price for term in terms]
-    return total.reshape(*variants, *[2] * (len(terms) - given))
+    return total.reshape((*variants, *[2] * (len(terms) - given)))
 
 
 class Story(NamedTuple):
