@@ -101,6 +101,16 @@ def test_the_higher_score_wins_a_conflict(play):
         assert ("arrow", *winner) in bench.live("arrow") and bench.blocked == [("mine", "conflict")]
 
 
+@pytest.mark.parametrize(("leeway", "arrows"), [(0, 1), (0.4, 1), (0.5, 2)])
+def test_a_row_within_its_leeway_of_the_best_shares_the_claim(play, leeway, arrows):
+    query = (
+        f"{EDGES}WHERE a.id < b.id {ORIENT}, ['all'] AS claims, toInteger(right(a.id, 1)) AS score"
+    )
+    bench = play(CHAIN, ONCE, f"leeway = {leeway}", mine=query)
+    drawn_now = [("arrow", "L2", "L3"), ("arrow", "L1", "L2")]
+    assert [each for each in drawn_now if each in bench.live("arrow")] == drawn_now[:arrows]
+
+
 DROP = f"{EDGES}RETURN [e.fact] AS withdraw"
 JOIN = (
     "MATCH (a:Latent {run: $run}), (b:Latent {run: $run}) WHERE a.id < b.id "
