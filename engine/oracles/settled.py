@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
 from latentry.engine.data.algebra import scaled
 from latentry.engine.data.scales import MAX_POINT
+from latentry.engine.model.model import Model
 from latentry.engine.oracles.evidence import Evidence, rounded
 from latentry.engine.oracles.higher_moments import HigherMoments
 from latentry.engine.oracles.questions import Finding
@@ -62,8 +64,23 @@ def standing(
         clear = shape > constants["least-shape-of-a-cause"] and len(own) > 2
         if clear and explained[index[item]] < constants["most-explained-cause"]:
             yield Finding("shapely", (item, latent), rounded(shape))
+    yield from _misread(model)
     yield from _kin(evidence, fitted)
     yield from _opposed(evidence, fitted, scales)
+
+
+def _misread(model: Model) -> Iterator[Finding]:
+    """Colliders that the fit was forced to have, and stated ones that it could not have."""
+    near, tied = model.neighbours, {*model.covariances, *(p[::-1] for p in model.covariances)}
+    for middle, others in model.core.items():
+        parents = sorted(v for v in others if (v, middle) in model.dag)
+        for a, b in combinations(parents, 2):
+            known = model.parents[middle].issuperset((a, b))
+            if not (known or b in near[a] or (a, b) in tied):
+                yield Finding("misread", (middle, a, b), 0.0)
+    for middle, a, b in sorted(model.colliders):
+        if (middle, a) in model.dag or (middle, b) in model.dag:
+            yield Finding("misread", (middle, a, b), 0.0)
 
 
 def _kin(evidence: Evidence, fitted: Fitted) -> Iterator[Finding]:

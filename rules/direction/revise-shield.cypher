@@ -14,9 +14,13 @@ In a large graph, a triple is tested only if one of its edges, taken alone, disa
 OPTIONAL MATCH (misfit:Fact {run: $run, kind: 'misfit', live: true})
 WITH count(misfit) AS misfits
 WHERE misfits = 0
-MATCH (middle:Latent {run: $run})-[left:CAUSES|ADJACENT]-(a:Latent)
-MATCH (middle)-[right:CAUSES|ADJACENT]-(b:Latent)
-WHERE a.id < b.id AND NOT EXISTS { MATCH (a)-[:CAUSES|ADJACENT|COVARIES]-(b) }
+MATCH (middle:Variable {run: $run})
+WHERE coalesce(middle.role, 'unknown') = 'unknown'
+MATCH (middle)-[left:CAUSES|ADJACENT]-(a)
+WHERE coalesce(a.role, 'unknown') = 'unknown'
+MATCH (middle)-[right:CAUSES|ADJACENT]-(b)
+WHERE a.id < b.id AND coalesce(b.role, 'unknown') = 'unknown'
+  AND NOT EXISTS { MATCH (a)-[:CAUSES|ADJACENT|COVARIES]-(b) }
 RETURN [['edge', a.id, b.id]] AS conclude,
        [left.fact, right.fact] AS premises,
        [{test: 'unshielded', pair: [a.id, b.id], middle: middle.id}] AS fails,
