@@ -153,7 +153,8 @@ class DiscoveryOracles:
             case "factors" | "higher-factors":
                 return self._groups(facts, of_latents=name != "factors")
             case "sketches":
-                return sketch_candidates(self.evidence) if self._is_tangled(graph_of(facts)) else []
+                tangled = self._is_tangled(graph_of(facts))
+                return sketch_candidates(self.evidence, self._fits.sketches) if tangled else []
             case "trees":
                 tangled = self._is_tangled(graph_of(facts))
                 return tree_candidates(self.evidence, self.surrogates(facts)) if tangled else []

@@ -13,6 +13,11 @@ from scipy.special import chdtrc
 
 from latentry.engine.model.model import LINKS, STATED, Model, Statement
 from latentry.engine.oracles.evidence import COLUMNS_NAMED, Evidence, bartlett, critical, rounded
+from latentry.engine.oracles.length import length
+from latentry.engine.oracles.sketches import Shape, shape_of
+from latentry.engine.oracles.tolerance import model_misfit
+from latentry.engine.stats.starts import NodeMoments
+from latentry.engine.data.dataset import Array
 from latentry.engine.oracles.questions import Answer, Finding, Verdict, parts_of, untestable
 from latentry.engine.oracles.signs import Signs
 from latentry.engine.stats.fitting import Fitted, fit
@@ -48,13 +53,21 @@ class Fits:
         self.latest: Fitted | None = None
         self.changes: dict[object, Change] = {}  # of that fit
         self.hopeless: dict[object, Change] = {}  # by the neighbourhood in which they were tried
+        self.sketches: dict[Shape, Array] = {}  # the moments with which they were made
+
+    def sketched(self, graph: Model) -> NodeMoments | None:
+        """From scratch, a fit seldom finds latents that share their effects."""
+        nodes = (*self._evidence.ids, *graph.latents)
+        moments = self.sketches.get(shape_of(graph.edges, nodes)) if self.sketches else None
+        return None if moments is None else NodeMoments(nodes, moments)
 
     def of(self, graph: Model) -> Fitted:
         if not self.latest or self.latest.model.statements != graph.statements:
             ids, correlation = self._evidence.ids, self._evidence.correlation
             precision = PRECISION * max(len(ids) / 20, 1) ** 2 / self._evidence.rows
             iterations = iterations_for(len(ids) + len(graph.latents))
-            self.latest = fit(graph, ids, correlation, precision, self.latest, iterations)
+            start = self.sketched(graph) or self.latest
+            self.latest = fit(graph, ids, correlation, precision, start, iterations)
             self.changes = {}
             self.__dict__.pop("strain", None)
         return self.latest
@@ -132,11 +145,11 @@ class Likelihood:
 
     def _judged(self, after: Fitted, gain: float, extra: int) -> Change:
         may_pass = gain > min(extra, 0) * 3 * self._price
-        return Change(gain, extra, not (may_pass and self._runs_away(after)))
+        return Change(gain, extra, not (may_pass and self._runs_away(after, rough=bool(self._evidence.tolerance))))
 
-    def _runs_away(self, after: Fitted) -> bool:
+    def _runs_away(self, after: Fitted, *, rough: bool) -> bool:
         error = self._evidence.constants["largest-error-of-a-path-above-one"]
-        spread = None if self._evidence.tolerance else error**2 * self._evidence.rows
+        spread = None if rough else error**2 * self._evidence.rows
         count = improprieties(after.solution, spread)
         return count > 0 and count > self._improprieties(spread)
 
@@ -193,27 +206,13 @@ class Likelihood:
         """By the chi-square and the length of the description, for graphs of any two sizes."""
         evidence, before = self._evidence, self._fits.of(self.graph)
         revised = before.model.revised(*self._revision(add, remove))
-        after = fit(revised, evidence.ids, evidence.correlation, PRECISION / evidence.rows)
-        if not isfinite(gain := before.solution.discrepancy - after.solution.discrepancy):
+        start = self._fits.sketched(revised)
+        after = fit(revised, evidence.ids, evidence.correlation, PRECISION / evidence.rows, start)
+        if not isfinite(before.solution.discrepancy - after.solution.discrepancy):
             return untestable("the revised graph could not be fitted")
         needed = evidence.constants["lead-of-a-sketch"]
-        lead = round(gain * evidence.rows + self._length(before) - self._length(after), 2)
-        if lead > needed and self._runs_away(after):
+        lead = round(length(evidence, before) - length(evidence, after), 2)
+        if lead > needed and self._runs_away(after, rough=bool(model_misfit(evidence, after))):
             return untestable("the revised graph has estimates that run away")
         verdict: Verdict = "fails" if lead > needed else "holds"
         return Answer(verdict, lead, threshold=needed, rows=evidence.rows, strength=lead)
-
-    def _length(self, fitted: Fitted) -> float:
-        """In units of chi-square: a price for each parameter, and one for each choice of columns.
-
-        A latent counts as two choices. The links of a tree and of one general factor count as none.
-        """
-        model, columns = fitted.model, len(self._evidence.ids)
-        apart = [len(model.neighbours[v]) for v in model.latents if not model.core[v]]
-        spanning = max(apart, default=0) if len(model.latents) > 1 else 0
-        further = max(len(model.edges) - len(model.roles) + 1 - spanning, 0)
-        choices = 2 * len(model.latents) + len(model.covariances) + further
-        return (
-            fitted.rank * self._evidence.constants["price-of-a-parameter"]
-            + 2 * log(columns) * choices
-        )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
 from math import comb
 
@@ -10,29 +10,48 @@ import numpy as np
 from scipy.special import chdtrc
 
 from latentry.engine.data.dataset import Array
+from latentry.engine.model.graphs import Pair, extension, neighbours_in
 from latentry.engine.model.model import Model
 from latentry.engine.oracles.evidence import Evidence, critical
 from latentry.engine.oracles.exploration import grouped, unbiased
+from latentry.engine.oracles.peeling import peeled
 from latentry.engine.oracles.questions import Finding
 from latentry.engine.stats.fitting import fit
 from latentry.engine.stats.rotation import Exploration, beyond_chance, explored, sparsest
 from latentry.engine.stats.strain import Strain
 
 Node = str | int  # a column's id, or a latent's place
-Sketch = list[tuple[Node, Node]]  # its links: a latent, if there is one, comes first
+Sketch = list[tuple[Node, Node]]  # its arrows, in an order in which they can be fitted
+Shape = frozenset[frozenset[int]]
 
 
-def sketch_candidates(evidence: Evidence) -> Iterator[Finding]:
-    """A finding is a sketch's name, one of its variables, and some of that one's neighbours.
+def shape_of(edges: Iterable[Pair], nodes: Sequence[str]) -> Shape:
+    """It stays the same when latents are renamed in order."""
+    place = {v: k for k, v in enumerate(nodes)}
+    return frozenset(frozenset((place[a], place[b])) for a, b in edges)
 
-    Each sketch has latents of its own, whose names start with `?`.
+
+def sketch_candidates(evidence: Evidence, starts: dict[Shape, Array]) -> Iterator[Finding]:
+    """A finding is a sketch's name, one of its variables, and that one's children.
+
+    Each sketch has latents of its own, whose names start with `?`. `starts` gains the second
+    moments of those that were fitted on the way.
     """
-    sketches = {frozenset(each): each for each in (*_with_latents(evidence), _without(evidence))}
+    sketches = {frozenset(each): each for each in (*_with_latents(evidence), _without(evidence), *_peeled(evidence, starts))}
     for number, sketch in enumerate(filter(None, sketches.values())):
         links = _named(sketch, f"?{number:02}")
         for source in dict.fromkeys(a for a, _ in links):
             near = (b for a, b in links if a == source)
             yield Finding("sketch", (f"?{number:02}", source, *near), 0.0)
+
+
+def _peeled(evidence: Evidence, starts: dict[Shape, Array]) -> Iterator[Sketch]:
+    if len(evidence.ids) <= evidence.constants["most-columns-to-peel"]:
+        for state in peeled(evidence):
+            nodes = state.moments.nodes
+            starts[shape_of(state.arrows, nodes)] = state.moments.moments
+            place = {v: k for k, v in enumerate(nodes[len(evidence.ids) :])}
+            yield [(place.get(a, a), place.get(b, b)) for a, b in state.arrows]
 
 
 def _named(sketch: Sketch, prefix: str) -> list[tuple[str, str]]:
@@ -49,7 +68,8 @@ def _without(evidence: Evidence) -> Sketch:
     pairs = np.argwhere(np.triu(squares * evidence.rows > critical(evidence.strict_level), 1))
     enough = evidence.at("same-fit", Model(), latents=False).enough_rows
     few = len(pairs) <= evidence.constants["most-links-per-column"] * len(evidence.ids)
-    return [(evidence.ids[a], evidence.ids[b]) for a, b in pairs.tolist()] if enough and few else []
+    near = neighbours_in((evidence.ids[a], evidence.ids[b]) for a, b in pairs.tolist())
+    return [*sorted(extension(near, neighbours_in(())))] if enough and few else []
 
 
 def _with_latents(evidence: Evidence) -> Iterator[Sketch]:

@@ -58,7 +58,7 @@ def fit(
     columns: Sequence[str],
     covariance: Array,
     precision: float,
-    previous: Fitted | None = None,
+    previous: Fitted | NodeMoments | None = None,
     iterations: int = ITERATIONS,
     floor: float = SMALLEST_VARIANCE,
 ) -> Fitted:
@@ -67,13 +67,15 @@ def fit(
     `precision` is that of the discrepancy. With a `floor` below zero, variances may go negative.
     """
     layout = Layout(model, (*columns, *model.latents))
-    usable = previous and previous.solution.discrepancy < np.inf
-    moments = previous.moments if previous and usable else NodeMoments(columns, covariance)
-    same = previous and previous.solution.observation.covariance is covariance
-    start = moments.start(
-        layout, previous.solution.observation if previous and same else Observation(covariance)
-    )
-    known = previous.solution.discrepancy if previous and usable else -np.inf
+    moments, observation, known = NodeMoments(columns, covariance), Observation(covariance), -np.inf
+    if isinstance(previous, NodeMoments):
+        moments = previous
+    elif previous:
+        if previous.solution.observation.covariance is covariance:
+            observation = previous.solution.observation
+        if previous.solution.discrepancy < np.inf:
+            moments, known = previous.moments, previous.solution.discrepancy
+    start = moments.start(layout, observation)
     if isinstance(start, SparseSolution) and start.discrepancy > known + _FAR:
         start = _approached(start)
     solution, converged = maximise(start, precision, iterations)

@@ -10,11 +10,18 @@ when that is clearly better for its size. This is not tried where the user has s
 MATCH (sketch:Fact {run: $run, kind: 'sketch', live: true})
 WHERE NOT EXISTS { MATCH (:Fact {run: $run, kind: 'tier', live: true}) }
   AND NOT EXISTS { MATCH (:Fact {run: $run, kind: 'cause', live: true}) }
-WITH sketch, sketch.args[1] AS a, sketch.args[2..] AS near
-WITH sketch.args[0] AS id, collect(sketch.key) AS parts,
-     collect(CASE WHEN a STARTS WITH '?'
-       THEN [['latent', a]] + [b IN near | [CASE WHEN b STARTS WITH '?' THEN 'edge' ELSE 'arrow' END, a, b]]
-       ELSE [b IN near + [a] | ['free', b]] + [b IN near | ['edge', a, b]] END) AS latents
+WITH sketch.args[0] AS id, collect(sketch.key) AS parts, collect(sketch.args[1]) AS sources,
+     collect(sketch.args[1..]) AS fans
+UNWIND fans AS fan
+UNWIND fan[1..] AS b
+WITH id, parts, sources, b, collect(fan[0]) AS parents
+WITH id, parts, sources, collect(CASE
+       WHEN NOT (b IN sources OR b STARTS WITH '?') AND all(a IN parents WHERE a STARTS WITH '?')
+       THEN [a IN parents | ['arrow', a, b]]
+       ELSE [[CASE WHEN b STARTS WITH '?' THEN 'latent' ELSE 'free' END, b]] + [a IN parents | ['edge', a, b]]
+         + reduce(pairs = [], p IN parents | pairs + [q IN parents WHERE p < q | ['collider', b, p, q]])
+       END) AS links
+WITH parts, links + [[a IN sources | [CASE WHEN a STARTS WITH '?' THEN 'latent' ELSE 'free' END, a]]] AS latents
 UNWIND ['latent', 'edge', 'arrow', 'covariance', 'free', 'collider'] AS kind
 MATCH (old:Fact {run: $run, kind: kind, live: true})
 WITH parts, latents, collect(old.key) AS gone

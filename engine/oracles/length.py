@@ -1,0 +1,39 @@
+"""How long a graph takes to describe, in units of chi-square, so that any two can be compared."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
+from math import log
+
+from latentry.engine.model.graphs import Pair
+from latentry.engine.oracles.evidence import Evidence
+from latentry.engine.stats.fitting import Fitted
+
+
+def choices(arrows: Iterable[Pair], columns: Collection[str]) -> int:
+    """A set of parents is named once, however many share it. So a full block is cheap.
+
+    Each latent is a further choice, and so is a column that has but one effect.
+    """
+    parents, effects = defaultdict(set), Counter[str]()
+    for a, b in arrows:
+        parents[b].add(a)
+        effects[a] += 1
+    named = sum(map(len, set(map(frozenset, parents.values()))))
+    return named + sum(v not in columns or count == 1 for v, count in effects.items())
+
+
+def price_of_a_choice(evidence: Evidence) -> float:
+    return 2 * log(len(evidence.ids))
+
+
+def length(evidence: Evidence, fitted: Fitted, arrows: Iterable[Pair] | None = None) -> float:
+    """The chi-square, plus a price for each parameter, and for the choices behind `arrows`."""
+    model = fitted.model
+    chosen = choices(model.dag if arrows is None else arrows, evidence.index)
+    return (
+        fitted.solution.discrepancy * evidence.rows
+        + fitted.rank * evidence.constants["price-of-a-parameter"]
+        + (chosen + len(model.covariances)) * price_of_a_choice(evidence)
+    )

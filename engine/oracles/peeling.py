@@ -1,0 +1,126 @@
+"""Sketches that peel off groups of low rank, one after another (Huang et al., 2022).
+
+What is left may covary in any way, so each step is judged without the graph above it.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import combinations, permutations
+from math import comb
+from typing import NamedTuple
+
+import numpy as np
+
+from latentry.engine.data.algebra import scaled
+from latentry.engine.model.graphs import Pair
+from latentry.engine.model.model import Model
+from latentry.engine.oracles.evidence import Evidence
+from latentry.engine.oracles.length import choices, length, price_of_a_choice
+from latentry.engine.stats.fitting import Fitted, fit
+from latentry.engine.stats.groups import Group, groups, with_latents
+from latentry.engine.stats.redundancy import generic_rank
+from latentry.engine.stats.solution import Layout
+from latentry.engine.stats.starts import NodeMoments
+
+PARENTS = [(0, 0), (1, 0), (2, 0), (3, 0), (0, 1), (1, 1), (0, 2)]  # known ones, and new latents
+import os
+FITS, KEPT = int(os.environ.get("FITS", 5)), int(os.environ.get("KEPT", 2))  # for each number of variables that are left
+ITERATIONS, PRECISION = 20, 0.3
+WORTH_OF_LATENTS = 1 / 3  # of a row, to a test among latents that takes them for measured
+
+
+class Peeled(NamedTuple):
+    length: float
+    arrows: tuple[Pair, ...]
+    left: tuple[str, ...]
+    mixed: frozenset[Pair]  # a new latent is fixed only up to adding its fellow parents
+    moments: NodeMoments
+
+
+def peeled(evidence: Evidence) -> list[Peeled]:
+    """The shortest descriptions that were found. The names of latents start with `?`."""
+    ids = evidence.ids
+    whole = comb(len(ids) + 1, 2) * evidence.constants["price-of-a-parameter"]
+    best = [Peeled(whole, (), ids, frozenset(), NodeMoments(ids, evidence.correlation))]
+    guesses: dict[int, list[tuple[Peeled, Group]]] = defaultdict(list)
+    for size in range(len(ids) - 1, 0, -1):
+        for state in best:
+            for group in _groups(evidence, state):
+                guess = _after(evidence, state, group)
+                guesses[len(guess.left)].append((guess, group))
+        tried: dict[frozenset[Pair], Peeled] = {}
+        for guess, group in sorted(guesses.pop(size, ()), key=lambda each: each[0].length):
+            if len(tried) < FITS and frozenset(guess.arrows) not in tried:
+                tried[frozenset(guess.arrows)] = _fitted(evidence, guess)
+        fitting = (state for state in tried.values() if state.length < np.inf)
+        best = sorted(fitting, key=lambda state: state.length)[:KEPT]
+    return [_identified(evidence, state) for state in best]
+
+
+def _groups(evidence: Evidence, state: Peeled) -> Iterator[Group]:
+    at = [state.moments.nodes.index(v) for v in state.left]
+    among = scaled(state.moments.moments[np.ix_(at, at)])
+    mixed = np.array([[(a, b) in state.mixed for b in state.left] for a in state.left])
+    worth = np.mean([1 if v in evidence.index else 1 / WORTH_OF_LATENTS for v in state.left])
+    for parents, latents in PARENTS:
+        yield from groups(among, evidence.rows / float(worth), parents, latents, mixed)
+
+
+def _after(evidence: Evidence, state: Peeled, group: Group) -> Peeled:
+    """With a guess at its length."""
+    members = [state.left[k] for k in group.members]
+    fresh = [f"?{k}({','.join(members)})" for k in range(group.latents)]
+    parents = [*fresh, *(state.left[k] for k in group.parents)]
+    arrows = (*state.arrows, *((a, b) for a in parents for b in members))
+    left = (*(v for v in state.left if v not in members), *fresh)
+    saved = comb(len(state.left), 2) - comb(len(left), 2)
+    saved -= len(members) * len(parents) - len(fresh) * (len(parents) - 1)
+    chosen = choices(arrows, evidence.index) - choices(state.arrows, evidence.index)
+    change = saved * (group.misfit - evidence.constants["price-of-a-parameter"])
+    nodes, moments = state.moments.nodes, state.moments.moments
+    if fresh:
+        moments = with_latents(moments, [nodes.index(v) for v in state.left], group)
+    return Peeled(
+        round(state.length + change + chosen * price_of_a_choice(evidence), 4),
+        arrows,
+        left,
+        state.mixed.union(permutations(parents, 2) if fresh else ()),
+        NodeMoments((*nodes, *fresh), moments),
+    )
+
+
+def _model(evidence: Evidence, state: Peeled) -> Model:
+    arrows = (*state.arrows, *combinations(state.left, 2))
+    latents = (("latent", v) for v in state.moments.nodes if v not in evidence.index)
+    return Model.stated([*latents, *(("arrow", *pair) for pair in arrows)])
+
+
+def _fitted(evidence: Evidence, state: Peeled) -> Peeled:
+    model, precision = _model(evidence, state), PRECISION / evidence.rows
+    fitted = fit(model, evidence.ids, evidence.correlation, precision, state.moments, ITERATIONS)
+    if fitted.solution.discrepancy == np.inf:
+        return state._replace(length=np.inf)
+    found = round(length(evidence, fitted, state.arrows), 1)
+    return state._replace(length=found, moments=fitted.moments)
+
+
+def _identified(evidence: Evidence, state: Peeled) -> Peeled:
+    """Without the arrows that a rotation can remove. Those that break up a block go last."""
+
+    def spare(state: Peeled) -> int:
+        model = _model(evidence, state)
+        layout = Layout(model, (*evidence.ids, *model.latents))
+        return len(layout.rows) - len(model.latents) - generic_rank(layout)
+
+    def without(arrow: Pair) -> Peeled:
+        return state._replace(arrows=tuple(other for other in state.arrows if other != arrow))
+
+    left = spare(state)
+    for arrow in sorted(state.arrows[::-1], key=lambda a: choices(without(a).arrows, evidence.index)):
+        if left and spare(without(arrow)) < left:
+            simpler = _fitted(evidence, without(arrow))
+            if simpler.length < state.length + 2 * price_of_a_choice(evidence) + 1:
+                state, left = simpler, left - 1
+    return state
