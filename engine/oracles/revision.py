@@ -202,15 +202,18 @@ class Likelihood:
     ) -> Answer:
         return self._compare(True, add, remove, level)
 
-    def present_is_likelier(self, add: Terms = (), remove: Terms = ()) -> Answer:
+    def present_is_likelier(
+        self, add: Terms = (), remove: Terms = (), lead: float = 0
+    ) -> Answer:
         """By the chi-square and the length of the description, for graphs of any two sizes."""
         evidence, before = self._evidence, self._fits.of(self.graph)
         revised = before.model.revised(*self._revision(add, remove))
-        start = self._fits.sketched(revised)
+        kept = set(revised.latents) <= set(before.model.latents)
+        start = self._fits.sketched(revised) or (before if kept else None)
         after = fit(revised, evidence.ids, evidence.correlation, PRECISION / evidence.rows, start)
         if not isfinite(before.solution.discrepancy - after.solution.discrepancy):
             return untestable("the revised graph could not be fitted")
-        needed = evidence.constants["lead-of-a-sketch"]
+        needed = lead
         lead = round(length(evidence, before) - length(evidence, after), 2)
         if lead > needed and self._runs_away(after, rough=bool(model_misfit(evidence, after))):
             return untestable("the revised graph has estimates that run away")

@@ -29,5 +29,5 @@ WITH parts, gone, reduce(terms = [], own IN latents | terms + own) AS add
 RETURN add AS conclude,
        gone AS withdraw,
        parts AS premises,
-       [{test: 'present-is-likelier', add: add, remove: gone}] AS fails,
+       [{test: 'present-is-likelier', add: add, remove: gone, lead: $lead_of_a_sketch}] AS fails,
        ['graph'] AS claims

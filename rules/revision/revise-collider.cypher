@@ -22,4 +22,6 @@ RETURN add + [['separated', a.id, b.id] + [v IN common WHERE NOT v IN corners]] 
        [e.fact] AS withdraw,
        [e.fact] AS premises,
        [{test: 'revised-fits', add: add, remove: [e.fact], level: 'kept-edge'}] AS holds,
+       CASE WHEN e.rule = 'redraw-graph' THEN [{test: 'present-is-likelier', add: add, remove: [e.fact], lead: 0}]
+            ELSE [] END AS fails,
        common + [a.id, b.id] AS claims

@@ -17,7 +17,7 @@ WITH a, e, b, coalesce(b.role, '') = 'item' OR type(e) = 'COVARIES' AS small,
      [(b)-[:CAUSES|ADJACENT]-(n:Latent) | n.id] AS around
 WITH a, e, b, small, around, EXISTS { MATCH (:Fact {run: $run, kind: 'misfit', live: true}) } AS rough
 WHERE NOT (rough AND small AND size(around) > 1 AND e.rule IN ['seed-factor', 'revise-split', 'revise-move'])
-WITH a, e, b, small, around, rough, rough AND a:Latent AND b:Latent AND NOT EXISTS {
+WITH a, e, b, small, around, e.rule = 'redraw-graph' AND NOT rough AS sketched, rough AND a:Latent AND b:Latent AND NOT EXISTS {
   MATCH (facet:Fact {run: $run, kind: 'facet', live: true}) WHERE facet.args[0] IN [a.id, b.id]
 } AND NOT EXISTS { MATCH (:Fact {run: $run, kind: 'cause', live: true}) }
   AND NOT EXISTS { MATCH (:Fact {run: $run, kind: 'tier', live: true}) } AS broad
@@ -27,9 +27,9 @@ RETURN [e.fact] AS withdraw,
        [{test: 'revised-fits', remove: [e.fact], level: CASE
            WHEN small AND type(e) = 'CAUSES' AND COUNT { MATCH (b)<-[:CAUSES]-() } = 1 THEN 'first-parent'
            WHEN a.role = 'cause' AND b:Latent THEN 'effect'
-           WHEN e.rule = 'redraw-graph' AND NOT rough THEN 'kept-edge'
            WHEN small THEN 'further-parent'
            WHEN e.rule = 'seed-factor' OR EXISTS { MATCH (a)-[:CAUSES|ADJACENT]-()-[:ADJACENT]-(b) } THEN 'kept-edge'
            ELSE 'kept-distant-edge' END}] AS holds,
+       CASE WHEN sketched THEN [{test: 'present-is-likelier', remove: [e.fact], lead: 0}] ELSE [] END AS fails,
        CASE WHEN small THEN [b.id] ELSE [a.id, b.id] + around END AS claims,
        [a.id] + around AS defers
