@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections import defaultdict
+from collections.abc import Iterable
 from math import log
 
 from latentry.engine.model.graphs import Pair
@@ -11,17 +11,16 @@ from latentry.engine.oracles.evidence import Evidence
 from latentry.engine.stats.fitting import Fitted
 
 
-def choices(arrows: Iterable[Pair], columns: Collection[str]) -> int:
+def choices(arrows: Iterable[Pair]) -> int:
     """A set of parents is named once, however many share it. So a full block is cheap.
 
-    Each latent is a further choice, and so is a column that has but one effect.
+    Each variable that is a parent at all is a further choice.
     """
-    parents, effects = defaultdict(set), Counter[str]()
+    parents = defaultdict(set)
     for a, b in arrows:
         parents[b].add(a)
-        effects[a] += 1
-    named = sum(map(len, set(map(frozenset, parents.values()))))
-    return named + sum(v not in columns or count == 1 for v, count in effects.items())
+    sets = set(map(frozenset, parents.values()))
+    return sum(map(len, sets)) + len(frozenset().union(*sets))
 
 
 def price_of_a_choice(evidence: Evidence) -> float:
@@ -31,7 +30,7 @@ def price_of_a_choice(evidence: Evidence) -> float:
 def length(evidence: Evidence, fitted: Fitted, arrows: Iterable[Pair] | None = None) -> float:
     """The chi-square, plus a price for each parameter, and for the choices behind `arrows`."""
     model = fitted.model
-    chosen = choices(model.dag if arrows is None else arrows, evidence.index)
+    chosen = choices(model.dag if arrows is None else arrows)
     return (
         fitted.solution.discrepancy * evidence.rows
         + fitted.rank * evidence.constants["price-of-a-parameter"]

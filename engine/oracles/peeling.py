@@ -18,15 +18,14 @@ from latentry.engine.model.graphs import Pair
 from latentry.engine.model.model import Model
 from latentry.engine.oracles.evidence import Evidence
 from latentry.engine.oracles.length import choices, length, price_of_a_choice
-from latentry.engine.stats.fitting import Fitted, fit
+from latentry.engine.stats.fitting import fit
 from latentry.engine.stats.groups import Group, groups, with_latents
 from latentry.engine.stats.redundancy import generic_rank
 from latentry.engine.stats.solution import Layout
 from latentry.engine.stats.starts import NodeMoments
 
 PARENTS = [(0, 0), (1, 0), (2, 0), (3, 0), (0, 1), (1, 1), (0, 2)]  # known ones, and new latents
-import os
-FITS, KEPT = int(os.environ.get("FITS", 5)), int(os.environ.get("KEPT", 2))  # for each number of variables that are left
+FITS, KEPT = 6, 3  # for each number of variables that are left
 ITERATIONS, PRECISION = 20, 0.3
 WORTH_OF_LATENTS = 1 / 3  # of a row, to a test among latents that takes them for measured
 
@@ -44,14 +43,14 @@ def peeled(evidence: Evidence) -> list[Peeled]:
     ids = evidence.ids
     whole = comb(len(ids) + 1, 2) * evidence.constants["price-of-a-parameter"]
     best = [Peeled(whole, (), ids, frozenset(), NodeMoments(ids, evidence.correlation))]
-    guesses: dict[int, list[tuple[Peeled, Group]]] = defaultdict(list)
+    guesses: dict[int, list[Peeled]] = defaultdict(list)
     for size in range(len(ids) - 1, 0, -1):
         for state in best:
             for group in _groups(evidence, state):
                 guess = _after(evidence, state, group)
-                guesses[len(guess.left)].append((guess, group))
+                guesses[len(guess.left)].append(guess)
         tried: dict[frozenset[Pair], Peeled] = {}
-        for guess, group in sorted(guesses.pop(size, ()), key=lambda each: each[0].length):
+        for guess in sorted(guesses.pop(size, ()), key=lambda guess: guess.length):
             if len(tried) < FITS and frozenset(guess.arrows) not in tried:
                 tried[frozenset(guess.arrows)] = _fitted(evidence, guess)
         fitting = (state for state in tried.values() if state.length < np.inf)
@@ -77,7 +76,7 @@ def _after(evidence: Evidence, state: Peeled, group: Group) -> Peeled:
     left = (*(v for v in state.left if v not in members), *fresh)
     saved = comb(len(state.left), 2) - comb(len(left), 2)
     saved -= len(members) * len(parents) - len(fresh) * (len(parents) - 1)
-    chosen = choices(arrows, evidence.index) - choices(state.arrows, evidence.index)
+    chosen = choices(arrows) - choices(state.arrows)
     change = saved * (group.misfit - evidence.constants["price-of-a-parameter"])
     nodes, moments = state.moments.nodes, state.moments.moments
     if fresh:
@@ -118,7 +117,7 @@ def _identified(evidence: Evidence, state: Peeled) -> Peeled:
         return state._replace(arrows=tuple(other for other in state.arrows if other != arrow))
 
     left = spare(state)
-    for arrow in sorted(state.arrows[::-1], key=lambda a: choices(without(a).arrows, evidence.index)):
+    for arrow in sorted(state.arrows[::-1], key=lambda a: choices(without(a).arrows)):
         if left and spare(without(arrow)) < left:
             simpler = _fitted(evidence, without(arrow))
             if simpler.length < state.length + 2 * price_of_a_choice(evidence) + 1:

@@ -11,19 +11,19 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import chdtrc
 
+from latentry.engine.data.dataset import Array
 from latentry.engine.model.model import LINKS, STATED, Model, Statement
 from latentry.engine.oracles.evidence import COLUMNS_NAMED, Evidence, bartlett, critical, rounded
 from latentry.engine.oracles.length import length
-from latentry.engine.oracles.sketches import Shape, shape_of
-from latentry.engine.oracles.tolerance import model_misfit
-from latentry.engine.stats.starts import NodeMoments
-from latentry.engine.data.dataset import Array
 from latentry.engine.oracles.questions import Answer, Finding, Verdict, parts_of, untestable
 from latentry.engine.oracles.signs import Signs
+from latentry.engine.oracles.sketches import Shape, shape_of
+from latentry.engine.oracles.tolerance import model_misfit
 from latentry.engine.stats.fitting import Fitted, fit
 from latentry.engine.stats.likelihood import iterations_for
 from latentry.engine.stats.local import refit, region_around
 from latentry.engine.stats.patches import improprieties
+from latentry.engine.stats.starts import NodeMoments
 from latentry.engine.stats.strain import Strain
 
 PRECISION = 0.01  # of a chi-square
@@ -145,7 +145,11 @@ class Likelihood:
 
     def _judged(self, after: Fitted, gain: float, extra: int) -> Change:
         may_pass = gain > min(extra, 0) * 3 * self._price
-        return Change(gain, extra, not (may_pass and self._runs_away(after, rough=bool(self._evidence.tolerance))))
+        return Change(
+            gain,
+            extra,
+            not (may_pass and self._runs_away(after, rough=bool(self._evidence.tolerance))),
+        )
 
     def _runs_away(self, after: Fitted, *, rough: bool) -> bool:
         error = self._evidence.constants["largest-error-of-a-path-above-one"]
@@ -202,9 +206,7 @@ class Likelihood:
     ) -> Answer:
         return self._compare(True, add, remove, level)
 
-    def present_is_likelier(
-        self, add: Terms = (), remove: Terms = (), lead: float = 0
-    ) -> Answer:
+    def present_is_likelier(self, add: Terms = (), remove: Terms = (), lead: float = 0) -> Answer:
         """By the chi-square and the length of the description, for graphs of any two sizes."""
         evidence, before = self._evidence, self._fits.of(self.graph)
         revised = before.model.revised(*self._revision(add, remove))
@@ -213,9 +215,8 @@ class Likelihood:
         after = fit(revised, evidence.ids, evidence.correlation, PRECISION / evidence.rows, start)
         if not isfinite(before.solution.discrepancy - after.solution.discrepancy):
             return untestable("the revised graph could not be fitted")
-        needed = lead
-        lead = round(length(evidence, before) - length(evidence, after), 2)
-        if lead > needed and self._runs_away(after, rough=bool(model_misfit(evidence, after))):
+        found = round(length(evidence, before) - length(evidence, after), 2)
+        if found > lead and self._runs_away(after, rough=bool(model_misfit(evidence, after))):
             return untestable("the revised graph has estimates that run away")
-        verdict: Verdict = "fails" if lead > needed else "holds"
-        return Answer(verdict, lead, threshold=needed, rows=evidence.rows, strength=lead)
+        verdict: Verdict = "fails" if found > lead else "holds"
+        return Answer(verdict, found, threshold=lead, rows=evidence.rows, strength=found)

@@ -37,7 +37,10 @@ def sketch_candidates(evidence: Evidence, starts: dict[Shape, Array]) -> Iterato
     Each sketch has latents of its own, whose names start with `?`. `starts` gains the second
     moments of those that were fitted on the way.
     """
-    sketches = {frozenset(each): each for each in (*_with_latents(evidence), _without(evidence), *_peeled(evidence, starts))}
+    sketches = {
+        frozenset(each): each
+        for each in (*_with_latents(evidence), _without(evidence), *_peeled(evidence, starts))
+    }
     for number, sketch in enumerate(filter(None, sketches.values())):
         links = _named(sketch, f"?{number:02}")
         for source in dict.fromkeys(a for a, _ in links):
