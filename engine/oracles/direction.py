@@ -167,7 +167,9 @@ class Directions:
         if len({order.index(ends[0]) < order.index(ends[1]) for order in orders}) < 2:
             raise Unusable(ONE_ORDER)
         columns = [k for k, v in enumerate(clique) if v in self.evidence.index]
-        known = any(cause in parents[v] for v in core.get(cause, ()) if v != effect)
+        # A collider says nothing of the shape of a noise.
+        met = {middle for middle, *pair in surrogates.graph.colliders if cause in pair}
+        known = any(cause in parents[v] for v in core.get(cause, set()) - met - {effect})
         lone = cause not in self.evidence.index and len(core[cause]) == 1
         contest = self._contests.setdefault(
             (branches, orders, ends, known),

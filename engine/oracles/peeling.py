@@ -18,6 +18,7 @@ from latentry.engine.model.graphs import Pair
 from latentry.engine.model.model import Model
 from latentry.engine.oracles.evidence import Evidence
 from latentry.engine.oracles.length import choices, length, price_of_a_choice
+from latentry.engine.oracles.tolerance import is_rejected
 from latentry.engine.stats.fitting import fit
 from latentry.engine.stats.groups import Group, groups, with_latents
 from latentry.engine.stats.redundancy import generic_rank
@@ -39,7 +40,8 @@ class Peeled(NamedTuple):
 
 
 def peeled(evidence: Evidence) -> list[Peeled]:
-    """The shortest descriptions that were found. The names of latents start with `?`."""
+    """The shortest that were found among those that the data do not reject. The names of latents
+    start with `?`."""
     ids = evidence.ids
     whole = comb(len(ids) + 1, 2) * evidence.constants["price-of-a-parameter"]
     best = [Peeled(whole, (), ids, frozenset(), NodeMoments(ids, evidence.correlation))]
@@ -99,7 +101,7 @@ def _model(evidence: Evidence, state: Peeled) -> Model:
 def _fitted(evidence: Evidence, state: Peeled) -> Peeled:
     model, precision = _model(evidence, state), PRECISION / evidence.rows
     fitted = fit(model, evidence.ids, evidence.correlation, precision, state.moments, ITERATIONS)
-    if fitted.solution.discrepancy == np.inf:
+    if fitted.solution.discrepancy == np.inf or is_rejected(evidence, fitted):
         return state._replace(length=np.inf)
     found = round(length(evidence, fitted, state.arrows), 1)
     return state._replace(length=found, moments=fitted.moments)
@@ -117,7 +119,9 @@ def _identified(evidence: Evidence, state: Peeled) -> Peeled:
         return state._replace(arrows=tuple(other for other in state.arrows if other != arrow))
 
     left = spare(state)
-    for arrow in sorted(state.arrows[::-1], key=lambda a: choices(without(a).arrows)):
+    for _, _, arrow in sorted(
+        (choices(without(a).arrows), -k, a) for k, a in enumerate(state.arrows)
+    ):
         if left and spare(without(arrow)) < left:
             simpler = _fitted(evidence, without(arrow))
             if simpler.length < state.length + 2 * price_of_a_choice(evidence) + 1:

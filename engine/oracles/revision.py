@@ -145,11 +145,8 @@ class Likelihood:
 
     def _judged(self, after: Fitted, gain: float, extra: int) -> Change:
         may_pass = gain > min(extra, 0) * 3 * self._price
-        return Change(
-            gain,
-            extra,
-            not (may_pass and self._runs_away(after, rough=bool(self._evidence.tolerance))),
-        )
+        rough = bool(self._evidence.tolerance)
+        return Change(gain, extra, not (may_pass and self._runs_away(after, rough=rough)))
 
     def _runs_away(self, after: Fitted, *, rough: bool) -> bool:
         error = self._evidence.constants["largest-error-of-a-path-above-one"]

@@ -37,10 +37,10 @@ def sketch_candidates(evidence: Evidence, starts: dict[Shape, Array]) -> Iterato
     Each sketch has latents of its own, whose names start with `?`. `starts` gains the second
     moments of those that were fitted on the way.
     """
-    sketches = {
-        frozenset(each): each
-        for each in (*_with_latents(evidence), _without(evidence), *_peeled(evidence, starts))
-    }
+    found = [*_with_latents(evidence)]
+    if evidence.at("same-fit", Model(), latents=False).enough_rows:  # to make a column a cause
+        found += [_without(evidence), *_peeled(evidence, starts)]
+    sketches = {frozenset(each): each for each in found}
     for number, sketch in enumerate(filter(None, sketches.values())):
         links = _named(sketch, f"?{number:02}")
         for source in dict.fromkeys(a for a, _ in links):
@@ -69,10 +69,9 @@ def _without(evidence: Evidence) -> Sketch:
     precision = np.linalg.pinv(evidence.correlation, hermitian=True)
     squares = precision**2 / np.outer(precision.diagonal(), precision.diagonal())
     pairs = np.argwhere(np.triu(squares * evidence.rows > critical(evidence.strict_level), 1))
-    enough = evidence.at("same-fit", Model(), latents=False).enough_rows
     few = len(pairs) <= evidence.constants["most-links-per-column"] * len(evidence.ids)
     near = neighbours_in((evidence.ids[a], evidence.ids[b]) for a, b in pairs.tolist())
-    return [*sorted(extension(near, neighbours_in(())))] if enough and few else []
+    return [*sorted(extension(near, neighbours_in(())))] if few else []
 
 
 def _with_latents(evidence: Evidence) -> Iterator[Sketch]:

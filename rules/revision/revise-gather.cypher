@@ -5,8 +5,7 @@ beyond_paper = true
 stage = "revise"
 says = """Four or more variables that are densely joined get a new latent between them, in place of all
 or all but one of their edges, when that simpler graph fits as well. Under misfit this is not tried,
-as one of so many layouts would fit by accident. If the latent frees an item of a further parent, a
-graph of the same size will do."""
+as one of so many layouts would fit by accident."""
 */
 OPTIONAL MATCH (misfit:Fact {run: $run, kind: 'misfit', live: true})
 WITH count(misfit) AS misfits
@@ -22,16 +21,13 @@ WITH DISTINCT members
 UNWIND members AS id
 MATCH (v:Variable {run: $run, id: id})
 WITH members, collect([CASE v.role WHEN 'item' THEN 'arrow' ELSE 'edge' END, '?', v.id]) AS spokes,
-     collect([(v)-[e:CAUSES|ADJACENT]->(other) WHERE other.id IN members | e.fact]) AS own,
-     count(CASE v.role WHEN 'item' THEN v END) AS items
-WITH members, items, [['latent', '?']] + spokes AS add, reduce(every = [], one IN own | every + one) AS edges
+     collect([(v)-[e:CAUSES|ADJACENT]->(other) WHERE other.id IN members | e.fact]) AS own
+WITH members, [['latent', '?']] + spokes AS add, reduce(every = [], one IN own | every + one) AS edges
 UNWIND edges + [''] AS spared
-WITH members, items, add, spared, [e IN edges WHERE e <> spared] AS gone
+WITH members, add, [e IN edges WHERE e <> spared] AS gone
 WHERE size(gone) > size(members)
-   OR (size(gone) = size(members) AND items = 1 AND spared STARTS WITH 'edge')
 RETURN add AS conclude,
        gone AS withdraw,
        gone AS premises,
-       [{test: 'revised-fits', add: add, remove: gone, level: CASE WHEN size(gone) > size(members)
-         THEN 'new-layout' ELSE 'near-tie' END}] AS holds,
+       [{test: 'revised-fits', add: add, remove: gone, level: 'new-layout'}] AS holds,
        members AS claims
