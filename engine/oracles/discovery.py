@@ -21,7 +21,7 @@ from latentry.engine.oracles.questions import Answer, Facts, Finding, Question, 
 from latentry.engine.oracles.ranks import Plan, Ranks, answers
 from latentry.engine.oracles.revision import Fits, Likelihood
 from latentry.engine.oracles.rivals import RIVALS
-from latentry.engine.oracles.settled import Scale, standing
+from latentry.engine.oracles.settled import Scale, misread, standing
 from latentry.engine.oracles.sketches import sketch_candidates
 from latentry.engine.oracles.surrogates import Composer, Surrogates
 from latentry.engine.oracles.thin import Triangles
@@ -158,6 +158,8 @@ class DiscoveryOracles:
             case "trees":
                 tangled = self._is_tangled(graph_of(facts))
                 return tree_candidates(self.evidence, self.surrogates(facts)) if tangled else []
+            case "order":
+                return misread(graph_of(facts))
             case "standing":
                 fitted = self._fits.of(graph_of(facts))
                 return standing(self.evidence, fitted, self._scales, self._shapes)
@@ -185,7 +187,7 @@ class DiscoveryOracles:
         fitted = self._fits.of(graph)
         chi_square = self.evidence.rows * fitted.solution.discrepancy
         return (
-            any(len(graph.parents[v]) > 1 for v in graph.measured)
+            any(len(graph.parents[v]) > (2 if v in graph.latents else 1) for v in graph.roles)
             or any(len(block) > 3 for blocks in graph.blocks.values() for block in blocks)
             or bool(graph.covariances)
             or chi_square > critical(self.evidence.level, max(fitted.df, 1))

@@ -31,6 +31,11 @@ def length(evidence: Evidence, fitted: Fitted, arrows: Iterable[Pair] | None = N
     """The chi-square, plus a price for each parameter, and for the choices behind `arrows`."""
     model = fitted.model
     chosen = choices(model.dag if arrows is None else arrows)
+    if arrows is None:
+        solution, layout = fitted.solution, fitted.solution.layout
+        variances = solution.covariance.diagonal()
+        squares = solution.coefficients**2 * variances[layout.parents] / variances[layout.children]
+        chosen += int((squares < (evidence.constants["least-loading"] / 2) ** 2).sum())
     return (
         fitted.solution.discrepancy * evidence.rows
         + fitted.rank * evidence.constants["price-of-a-parameter"]

@@ -212,6 +212,8 @@ class Likelihood:
         after = fit(revised, evidence.ids, evidence.correlation, PRECISION / evidence.rows, start)
         if not isfinite(before.solution.discrepancy - after.solution.discrepancy):
             return untestable("the revised graph could not be fitted")
+        if not kept:
+            self._fits.sketches[shape_of(revised.edges, after.nodes)] = after.moments.moments
         found = round(length(evidence, before) - length(evidence, after), 2)
         if found > lead and self._runs_away(after, rough=bool(model_misfit(evidence, after))):
             return untestable("the revised graph has estimates that run away")

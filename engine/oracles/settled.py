@@ -64,12 +64,11 @@ def standing(
         clear = shape > constants["least-shape-of-a-cause"] and len(own) > 2
         if clear and explained[index[item]] < constants["most-explained-cause"]:
             yield Finding("shapely", (item, latent), rounded(shape))
-    yield from _misread(model)
     yield from _kin(evidence, fitted)
     yield from _opposed(evidence, fitted, scales)
 
 
-def _misread(model: Model) -> Iterator[Finding]:
+def misread(model: Model) -> Iterator[Finding]:
     """Colliders that the fit was forced to have, and stated ones that it could not have."""
     near, tied = model.neighbours, {*model.covariances, *(p[::-1] for p in model.covariances)}
     for middle, others in model.core.items():

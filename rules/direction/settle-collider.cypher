@@ -2,7 +2,7 @@
 id = "settle-collider"
 cites = "Dor and Tarsi (1992); Algorithm 4, line 2"
 beyond_paper = true
-stage = "roles"
+stage = "settle"
 says = """A ring with no chord has a collider somewhere, and two colliders may contradict each other. The
 revisions have then chosen the order that fits. Its colliders are recorded, and those that it lacks
 go, so that no arrow can contradict the fit."""
