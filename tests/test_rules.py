@@ -46,6 +46,7 @@ TWO_COLLIDERS = "collider L2 L1 L3, collider L3 L2 L4"
 # See test_rivals, test_thin and test_wider_recovery.
 TESTED_ELSEWHERE = ["likelihood-direction", "thin-latent", "thin-tree", "revise-absorb"]
 FORKED = "free a, free b, free c, edge a b, edge a c, covariance b c"
+TETHERED = "free a, free b, free d, edge a b, edge a d, covariance b c"
 WIDE = "L1 > L2 a b c d; L2 > e f g h"
 TREATED = "cause t, cause u, covariance t u, arrow t L2, arrow u L1, arrow u L2"
 SCALES = "L1 > a b c d; L2 > e f g h; L3 > i j k l"
@@ -147,10 +148,15 @@ CASES = {
     ),
     "gin-pure": ("arrow L1 L2", Scene(f"{PAIR} | L1", PAIR), Scene(PAIR, PAIR)),
     "gin-impure": ("arrow L2 L3", Scene(f"{TRIANGLE} | L2", TRIANGLE), Scene(TRIANGLE, TRIANGLE)),
-    "square-collider": (
-        "collider L4 L2 L3",
-        Scene(SQUARE, SQUARE),
-        Scene(f"{SQUARE}; L2 > L3", SQUARE),
+    "settle-collider": (
+        "not collider L3 L2 L4",
+        Scene(PATH, PATH, TWO_COLLIDERS),
+        Scene(SQUARE, SQUARE, "collider L4 L2 L3"),
+    ),
+    "revise-tether": (
+        "collider b a c",
+        Scene("a c > b; d > a", facts=TETHERED),
+        Scene("a c > b; c > d", facts=f"{TETHERED}, free c, edge c d"),
     ),
     "mark-pieces": ("pieces L1 L2", Scene(PAIR, PAIR, "facet L2 L1"), Scene(PAIR, PAIR)),
     "mark-poles": (
@@ -370,7 +376,7 @@ def store(request):
         yield opened
 
 
-SCREENS = {"revise": "fit", "redraw": "sketches"}
+SCREENS = {"revise": "fit", "redraw": "sketches", "settle": "order"}
 
 
 def play(store, rule, scene):

@@ -262,8 +262,14 @@ class Directions:
             threshold *= wariness(evidence, noises, shielded.sources)
         if difference > threshold:
             # A neighbour that helps to measure one of them may be its cause, and lend it a shape.
-            for neighbour in sorted(set().union(*(graph.core[v] for v in trio)).difference(trio)):
-                if compared(neighbour)[0] < evidence.constants["lasting-lead"] * difference:
+            for v, neighbour in ((v, n) for v in trio for n in sorted(graph.core[v] - {*trio})):
+                try:
+                    lasts = (
+                        compared(neighbour)[0] >= evidence.constants["lasting-lead"] * difference
+                    )
+                except Unusable:  # it cannot be spared, so it must clearly be an effect
+                    lasts = self._side(surrogates, v, neighbour)[0] > threshold
+                if not lasts:
                     return untestable("the evidence rests on a neighbour that may be a cause")
         answer = lead(evidence, difference, threshold, stories.cumulants.rows)
         return replace(answer, columns=self.columns(self.branches(surrogates, trio, trio)))

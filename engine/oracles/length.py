@@ -9,6 +9,7 @@ from math import log
 from latentry.engine.model.graphs import Pair
 from latentry.engine.oracles.evidence import Evidence
 from latentry.engine.stats.fitting import Fitted
+from latentry.engine.stats.solution import Solution
 
 
 def choices(arrows: Iterable[Pair]) -> int:
@@ -27,17 +28,22 @@ def price_of_a_choice(evidence: Evidence) -> float:
     return 2 * log(len(evidence.ids))
 
 
-def length(evidence: Evidence, fitted: Fitted, arrows: Iterable[Pair] | None = None) -> float:
-    """The chi-square, plus a price for each parameter, and for the choices behind `arrows`."""
-    model = fitted.model
-    chosen = choices(model.dag if arrows is None else arrows)
-    if arrows is None:
-        solution, layout = fitted.solution, fitted.solution.layout
-        variances = solution.covariance.diagonal()
-        squares = solution.coefficients**2 * variances[layout.parents] / variances[layout.children]
-        chosen += int((squares < (evidence.constants["least-loading"] / 2) ** 2).sum())
+def _faint_paths(evidence: Evidence, solution: Solution) -> int:
+    layout, variances = solution.layout, solution.covariance.diagonal()
+    squares = solution.coefficients**2 * variances[layout.parents] / variances[layout.children]
+    return int((squares < (evidence.constants["least-loading"] / 2) ** 2).sum())
+
+
+def length_with(evidence: Evidence, fitted: Fitted, chosen: int) -> float:
+    """The chi-square, plus a price for each parameter and for so many choices."""
     return (
         fitted.solution.discrepancy * evidence.rows
         + fitted.rank * evidence.constants["price-of-a-parameter"]
-        + (chosen + len(model.covariances)) * price_of_a_choice(evidence)
+        + chosen * price_of_a_choice(evidence)
     )
+
+
+def length(evidence: Evidence, fitted: Fitted) -> float:
+    """A faint path counts as a choice, as it is more often a patch than a cause."""
+    model, faint = fitted.model, _faint_paths(evidence, fitted.solution)
+    return length_with(evidence, fitted, choices(model.dag) + len(model.covariances) + faint)

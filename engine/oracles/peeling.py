@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 from itertools import combinations, permutations
 from math import comb
 from typing import NamedTuple
@@ -17,7 +18,7 @@ from latentry.engine.data.algebra import scaled
 from latentry.engine.model.graphs import Pair
 from latentry.engine.model.model import Model
 from latentry.engine.oracles.evidence import Evidence
-from latentry.engine.oracles.length import choices, length, price_of_a_choice
+from latentry.engine.oracles.length import choices, length_with, price_of_a_choice
 from latentry.engine.oracles.tolerance import is_rejected
 from latentry.engine.stats.fitting import fit
 from latentry.engine.stats.groups import Group, groups, with_latents
@@ -39,23 +40,31 @@ class Peeled(NamedTuple):
     moments: NodeMoments
 
 
+class Step(NamedTuple):
+    """What peeling a group would give, with a guess at its length and the moments from before."""
+
+    after: Peeled
+    group: Group
+    among: tuple[str, ...]
+
+
 def peeled(evidence: Evidence) -> list[Peeled]:
-    """The shortest that were found among those that the data do not reject. The names of latents
-    start with `?`."""
+    """The shortest that were found, if the data do not reject them. Latents start with `?`."""
     ids = evidence.ids
     whole = comb(len(ids) + 1, 2) * evidence.constants["price-of-a-parameter"]
     best = [Peeled(whole, (), ids, frozenset(), NodeMoments(ids, evidence.correlation))]
-    guesses: dict[int, list[Peeled]] = defaultdict(list)
+    steps: dict[int, list[Step]] = defaultdict(list)
     for size in range(len(ids) - 1, 0, -1):
         for state in best:
-            for group in _groups(evidence, state):
-                guess = _after(evidence, state, group)
-                guesses[len(guess.left)].append(guess)
+            for step in map(partial(_step, evidence, state), _groups(evidence, state)):
+                steps[len(step.after.left)].append(step)
         tried: dict[frozenset[Pair], Peeled] = {}
-        for guess in sorted(guesses.pop(size, ()), key=lambda guess: guess.length):
-            if len(tried) < FITS and frozenset(guess.arrows) not in tried:
-                tried[frozenset(guess.arrows)] = _fitted(evidence, guess)
-        fitting = (state for state in tried.values() if state.length < np.inf)
+        for step in sorted(steps.pop(size, ()), key=lambda step: step.after.length):
+            if len(tried) < FITS and frozenset(step.after.arrows) not in tried:
+                tried[frozenset(step.after.arrows)] = _taken(evidence, step)
+        fitting = [state for state in tried.values() if state.length < np.inf]
+        if not (best or fitting):
+            return []
         best = sorted(fitting, key=lambda state: state.length)[:KEPT]
     return [_identified(evidence, state) for state in best]
 
@@ -69,8 +78,7 @@ def _groups(evidence: Evidence, state: Peeled) -> Iterator[Group]:
         yield from groups(among, evidence.rows / float(worth), parents, latents, mixed)
 
 
-def _after(evidence: Evidence, state: Peeled, group: Group) -> Peeled:
-    """With a guess at its length."""
+def _step(evidence: Evidence, state: Peeled, group: Group) -> Step:
     members = [state.left[k] for k in group.members]
     fresh = [f"?{k}({','.join(members)})" for k in range(group.latents)]
     parents = [*fresh, *(state.left[k] for k in group.parents)]
@@ -80,16 +88,18 @@ def _after(evidence: Evidence, state: Peeled, group: Group) -> Peeled:
     saved -= len(members) * len(parents) - len(fresh) * (len(parents) - 1)
     chosen = choices(arrows) - choices(state.arrows)
     change = saved * (group.misfit - evidence.constants["price-of-a-parameter"])
-    nodes, moments = state.moments.nodes, state.moments.moments
-    if fresh:
-        moments = with_latents(moments, [nodes.index(v) for v in state.left], group)
-    return Peeled(
-        round(state.length + change + chosen * price_of_a_choice(evidence), 4),
-        arrows,
-        left,
-        state.mixed.union(permutations(parents, 2) if fresh else ()),
-        NodeMoments((*nodes, *fresh), moments),
-    )
+    guess = round(state.length + change + chosen * price_of_a_choice(evidence), 4)
+    mixed = state.mixed.union(permutations(parents, 2)) if fresh else state.mixed
+    return Step(Peeled(guess, arrows, left, mixed, state.moments), group, state.left)
+
+
+def _taken(evidence: Evidence, step: Step) -> Peeled:
+    state, nodes = step.after, step.after.moments.nodes
+    if count := step.group.latents:
+        places = [nodes.index(v) for v in step.among]
+        moments = with_latents(state.moments.moments, places, step.group)
+        state = state._replace(moments=NodeMoments((*nodes, *state.left[-count:]), moments))
+    return _fitted(evidence, state)
 
 
 def _model(evidence: Evidence, state: Peeled) -> Model:
@@ -103,7 +113,7 @@ def _fitted(evidence: Evidence, state: Peeled) -> Peeled:
     fitted = fit(model, evidence.ids, evidence.correlation, precision, state.moments, ITERATIONS)
     if fitted.solution.discrepancy == np.inf or is_rejected(evidence, fitted):
         return state._replace(length=np.inf)
-    found = round(length(evidence, fitted, state.arrows), 1)
+    found = round(length_with(evidence, fitted, choices(state.arrows)), 1)
     return state._replace(length=found, moments=fitted.moments)
 
 

@@ -47,24 +47,23 @@ def groups(
     given, seeds = _subsets(size, parents), _subsets(size, latents + 1)
     excess = _least_excess(correlation + RIDGE * np.eye(size), given, seeds, mixed)
     misfits = (rows * excess / max(df, 1)).round(6)
-    place = {tuple(seed): k for k, seed in enumerate(seeds.tolist())}
-    found: list[Group] = []
-    for _ in range(SEEDS):
+    for attempt in range(SEEDS):
         row, column = np.unravel_index(misfits.argmin(), misfits.shape)
-        own, members = misfits[row].copy(), tuple(seeds[column].tolist())
-        misfit, mine = own[column], tuple(given[row].tolist())
+        own, inside = misfits[row].copy(), np.zeros(size, bool)
+        inside[seeds[column]] = True
         # A last variable takes whatever parents are left, however badly they serve.
-        while misfit < HOPELESS or not (found or latents):
-            found.append(Group(members, mine, latents, float(misfit)))
-            misfits[row, [place[seed] for seed in combinations(members, latents + 1)]] = np.inf
+        limit = HOPELESS if attempt or latents else max(HOPELESS, own[column] + 1)
+        while (misfit := own[tested := inside[seeds].all(axis=1)].mean()) < limit:
+            members = tuple(np.flatnonzero(inside).tolist())
+            yield Group(members, tuple(given[row].tolist()), latents, float(misfit))
+            misfits[row, tested], limit = np.inf, HOPELESS
             if len(members) + max(parents, 1 - latents) >= size:
                 break
-            grown = (tuple(sorted((*members, v))) for v in range(size) if v not in members)
-            misfit, members = min(
-                (own[[place[seed] for seed in combinations(each, latents + 1)]].mean(), each)
-                for each in grown
-            )
-    yield from found
+            near = (outside := ~inside[seeds]).sum(axis=1) == 1
+            added = np.bincount(seeds[near][outside[near]], own[near], size)
+            inside[np.flatnonzero(~inside)[added[~inside].argmin()]] = True
+        if not misfits.min() < HOPELESS:
+            return
 
 
 def _least_excess(

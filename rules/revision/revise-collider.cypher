@@ -4,8 +4,8 @@ cites = "Beyond the paper"
 beyond_paper = true
 stage = "revise"
 says = """An edge of a triangle goes when a collider at the third corner, or at all such corners,
-fits as well."
-departure = "Under misfit one of so many would fit by accident, so only the arrow of a cause may go."""
+fits as well. An edge of a sketch goes only if the graph also gets shorter."""
+departure = "Under misfit one of so many would fit by accident, so only the arrow of a cause may go."
 */
 MATCH (faint:Fact {run: $run, kind: 'faint', live: true})
 MATCH (:Variable {run: $run, id: faint.args[0]})-[e:CAUSES|ADJACENT]-(far)

@@ -4,7 +4,7 @@ cites = "Beyond the paper"
 beyond_paper = true
 stage = "revise"
 says = """An edge or a covariance that may be faint goes when the graph fits as well without it.
-Declared causes keep their covariances."""
+Declared causes keep their covariances. A link of a sketch goes only if the graph also gets shorter."""
 departure = """Under misfit an item keeps the latent that it was first given, unless that is its only
 parent. Two latents then keep their edge, as others could separate them by accident, unless one is a
 facet, they are uncorrelated, or the user has stated causes or tiers."""
