@@ -262,13 +262,12 @@ class Directions:
             threshold *= wariness(evidence, noises, shielded.sources)
         if difference > threshold:
             # A neighbour that helps to measure one of them may be its cause, and lend it a shape.
-            for v, neighbour in ((v, n) for v in trio for n in sorted(graph.core[v] - {*trio})):
+            least = evidence.constants["lasting-lead"] * difference
+            for near, v in sorted((n, end) for end in trio for n in graph.core[end] - {*trio}):
                 try:
-                    lasts = (
-                        compared(neighbour)[0] >= evidence.constants["lasting-lead"] * difference
-                    )
+                    lasts = compared(near)[0] >= least
                 except Unusable:  # it cannot be spared, so it must clearly be an effect
-                    lasts = self._side(surrogates, v, neighbour)[0] > threshold
+                    lasts = self._side(surrogates, v, near)[0] > threshold
                 if not lasts:
                     return untestable("the evidence rests on a neighbour that may be a cause")
         answer = lead(evidence, difference, threshold, stories.cumulants.rows)
