@@ -30,9 +30,7 @@ def misfit_of_pairs(surrogates: Surrogates, active: ActiveSet) -> float:
     """
     evidence = active.evidence
     ranks = Ranks(evidence, surrogates, lambda: active)
-    pairs = [finding.args for finding in cluster_candidates(active)]
-    related = answers([ranks.uncorrelated(pair) for pair in pairs])
-    pairs = [pair for pair, test in zip(pairs, related, strict=True) if test.verdict == "fails"]
+    pairs = [near.args for near in cluster_candidates(active) if near.value > active.noticeable]
     tests = answers([ranks.rank(pair, [ALL_OTHERS], 1, "cluster") for pair in pairs])
     tried = [
         (t.statistic / t.df, t.p_value or 0, pair)

@@ -7,8 +7,11 @@ two members on opposite sides vanishes."""
 departure = "Only a cluster that holds a latent can be impure."
 */
 MATCH (cluster:Fact {run: $run, kind: 'cluster', live: true})
-WITH cluster, cluster.args AS C
-WHERE any(id IN C WHERE EXISTS { MATCH (:Latent {run: $run, id: id}) })
+WITH collect(cluster) AS clusters
+WITH clusters, COLLECT { MATCH (v:Latent {run: $run}) RETURN v.id } AS latents
+UNWIND clusters AS cluster
+WITH cluster, cluster.args AS C, latents
+WHERE any(id IN C WHERE id IN latents)
 RETURN [['impure'] + C] AS conclude,
        [cluster.key] AS premises,
        CASE WHEN size(C) = 2

@@ -8,13 +8,19 @@ departure = """Only active latents nearby are tried. A pure C2 needs no rule of 
 members forms a cluster with the latent, and joins it by Rule 4."""
 */
 MATCH (impure:Fact {run: $run, kind: 'impure', live: true})
-MATCH (impure)-[:MEMBER]->(member)<-[:MEMBER]-(alone)
-WHERE alone.kind = 'family'
-WITH impure, collect(alone.key) AS singles, collect(member) AS members
-WHERE size(singles) = size(impure.args)
-MATCH (impure)-[:MEMBER]->()<-[:MEMBER]-(near)-[:MEMBER]->(latent:Latent)
-WHERE near.kind = 'near' AND NOT latent.id IN impure.args
-WITH DISTINCT impure, singles, members, latent
+WHERE all(id IN impure.args WHERE EXISTS { MATCH (f:Fact {run: $run, key: 'family(' + id + ')'}) WHERE f.live })
+UNWIND impure.args AS id
+MATCH (member:Variable {run: $run, id: id})
+WITH impure, collect('family(' + id + ')') AS singles, collect(member) AS members
+WITH collect([impure, singles, members]) AS lone
+WITH lone, COLLECT { MATCH (near:Fact {run: $run, kind: 'near', live: true}) RETURN near.args } AS offered
+UNWIND lone AS one
+WITH one[0] AS impure, one[1] AS singles, one[2] AS members, offered
+UNWIND [near IN offered WHERE any(v IN near WHERE v IN impure.args)] AS near
+UNWIND [v IN near WHERE NOT v IN impure.args] AS id
+WITH DISTINCT impure, singles, members, id
+MATCH (latent:Latent {run: $run, id: id})
+WITH impure, singles, members, latent
 MATCH (active:Fact {run: $run, key: 'active(' + latent.id + ')'})
 WHERE active.live
 UNWIND members + [latent] AS a

@@ -12,11 +12,12 @@ of three or more is on offer. Under misfit, weakly correlated latents cannot be 
 MATCH (near:Fact {run: $run, kind: 'near', live: true})
 WITH collect(near) AS offered, collect(CASE WHEN size(near.args) > 2 THEN near.args END) AS larger
 WHERE NOT EXISTS { MATCH (:Fact {run: $run, kind: 'cluster', live: true}) }
+WITH offered, larger, COLLECT { MATCH (v:Latent {run: $run}) RETURN v.id } AS latents
 UNWIND offered AS near
-WITH near, near.args AS C, larger
+WITH near, near.args AS C, larger, latents
 WHERE size(C) = 2 OR none(S IN larger WHERE size(S) < size(C) AND all(v IN S WHERE v IN C))
 RETURN [['cluster'] + C] AS conclude,
        [near.key] AS premises,
        [{test: 'rank', left: C, right: ['all others'], at_most: 1, level: 'cluster'}] AS holds,
-       CASE WHEN any(id IN C WHERE EXISTS { MATCH (:Latent {run: $run, id: id}) }) THEN []
+       CASE WHEN any(id IN C WHERE id IN latents) THEN []
             ELSE [{test: 'uncorrelated', pair: C}] END AS fails

@@ -10,11 +10,14 @@ and the tetrad must vanish with the two in either place. Two columns are pure wi
 finds any correlation of their errors."""
 */
 MATCH (cluster:Fact {run: $run, kind: 'cluster', live: true})
-WITH cluster, cluster.args AS C
+WITH collect(cluster) AS clusters
+WITH clusters, COLLECT { MATCH (v:Latent {run: $run}) RETURN v.id } AS latents
+UNWIND clusters AS cluster
+WITH cluster, cluster.args AS C, latents
 WHERE size(C) = 2
 RETURN [['pure'] + C] AS conclude,
        [cluster.key] AS premises,
-       CASE WHEN any(id IN C WHERE EXISTS { MATCH (:Latent {run: $run, id: id}) })
+       CASE WHEN any(id IN C WHERE id IN latents)
             THEN [{test: 'rank', left: [C[0], 'some other'], right: [C[1], 'some other'],
                    at_most: 1, level: 'cluster'}]
             ELSE [] END AS holds
