@@ -14,7 +14,7 @@ from latentry.engine.data.resampling import split
 from latentry.engine.methods.knowledge import read_knowledge
 from latentry.engine.methods.result import Result
 from latentry.engine.methods.search import analyse
-from latentry.engine.runtime.session import one_thread, plain
+from latentry.engine.runtime.session import plain
 from latentry.errors import InputError
 
 
@@ -47,16 +47,15 @@ def discover(
     causes = list(dict.fromkeys([*several(causes), *known.get("causes", ())])) or None
     if factors is not None and (not isinstance(factors, Integral) or factors < 1):
         raise InputError(f"factors must be a whole number from 1 up, not {factors!r}")
-    with one_thread():
-        dataset = load(
-            table,
-            covariance=covariance,
-            rows=rows,
-            columns=columns,
-            exclude=exclude,
-            causes=causes,
-            **reading,
-        )
+    dataset = load(
+        table,
+        covariance=covariance,
+        rows=rows,
+        columns=columns,
+        exclude=exclude,
+        causes=causes,
+        **reading,
+    )
     without = several(without)
     settings = plain(rows=rows, columns=columns, exclude=exclude, without=without, **reading)
     settings |= {

@@ -84,24 +84,23 @@ class SampleHigherMoments:
         self._constants, self._inflation = constants, inflation
 
     @cached_property
-    def _columns(self) -> Array:
+    def _columns(self) -> list[Array]:
         if self._values is None:
             raise Unusable(NO_ROWS)
         stride = -(-len(self._values) // MOST_ROWS)
-        columns: Array = np.ascontiguousarray(self._values[::stride].T[self._order])
-        return columns
+        return [np.ascontiguousarray(self._values[::stride, k]) for k in self._order]
 
     @cached_property
     def _gaps(self) -> NDArray[np.bool_]:
-        return np.asarray(np.isnan(self._columns.sum(axis=1)))
+        return np.isnan([column.sum() for column in self._columns])
 
     @cached_property
     def _graded(self) -> OrdinalMoments:
-        return OrdinalMoments(self._columns, self.ordinal, self._constants)
+        return OrdinalMoments(np.array(self._columns), self.ordinal, self._constants)
 
     def _signals(self, weights: Array, fewest_rows: float) -> Array:
         """Centred, and in the rows that have them all."""
-        signals = np.empty((len(weights), self._columns.shape[1]))
+        signals = np.empty((len(weights), len(self._columns[0])))
         gaps = self._gaps[weights.any(axis=0)].any()
         for signal, own in zip(signals, weights, strict=True):
             first, *others = self._heaviest(own).tolist()
@@ -140,7 +139,8 @@ class SampleHigherMoments:
         z = self._columns[column]
         z = z[~np.isnan(z)] if self._gaps[column] else z
         square, rows = z * z, max(len(z), 1)
-        return _shape(square @ z / rows, square @ square / rows - 3, rows / self._inflation)
+        third, fourth = float(square @ z) / rows, float(square @ square) / rows - 3
+        return _shape(third, fourth, rows / self._inflation)
 
     def residuals(self, triples: Sequence[Sequence[Array]]) -> tuple[float, int]:
         needed = ROWS_PER_MOMENT * len(POWERS) * len(triples)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.linalg import blas
 
 from latentry.engine.data.algebra import precision_of
 from latentry.engine.data.dataset import Array
@@ -85,8 +86,11 @@ class Estimator:
         for scores in self._scores(solution):
             total += np.ones(len(scores), scores.dtype) @ scores
             products += scores.T @ scores
-        return (
-            (products - np.outer(total, total / self.rows)) / self.rows if products.any() else None
+        if not products.any():
+            return None
+        products /= self.rows
+        return np.asarray(
+            blas.dger(-(self.rows**-2.0), total, total, a=products.T, overwrite_a=True)
         )
 
     def assess(self, solution: Solution, df: int, related: Indices) -> Assessment:

@@ -93,9 +93,9 @@ class Spread(Sensitivity):
 def sandwich(root: Array, noise: Array) -> Array:
     """From a root of the inverse curvature, that of the estimates' covariance."""
     factor, pivots, rank, scale = _pivoted(noise.copy())
-    spread = np.triu(factor)[:rank, np.argsort(pivots)] * scale
-    root = _working(root)
-    return np.asarray(root @ (_working(spread) @ root).T)
+    root, order = _working(root), pivots - 1
+    scaled = root[order] * scale[order, None].astype(root.dtype)
+    return np.asarray(root @ (np.triu(_working(factor[:rank])) @ scaled).T)
 
 
 def _working(matrix: Array) -> Array:

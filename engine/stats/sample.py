@@ -36,15 +36,17 @@ class Sample:
     attenuation: Array
     ordinal: NDArray[np.bool_]
     deviations: Array | None
+    plain: bool = False  # `correlation` is Pearson's
 
     @classmethod
     def of(cls, dataset: Dataset, places: Mapping[str, int], model: Model) -> Sample:
         """`places` finds each column in the data."""
         at, values, rows = list(places.values()), dataset.values, dataset.rows
         deviations = None if dataset.deviations is None else dataset.deviations[at]
+        gaps = values is not None and bool(np.isnan(values.sum()))
         if values is not None:
             values = values[:, at]
-            if (empty := np.isnan(values).all(axis=1)).any():
+            if gaps and (empty := np.isnan(values).all(axis=1)).any():
                 values = values[~empty]
             rows = len(values)
         numeric = predictors(model)
@@ -62,6 +64,7 @@ class Sample:
             dataset.attenuation[at],
             ordinal,
             deviations,
+            plain=not dataset.ordinal.any() and not gaps,
         )
 
     @property
@@ -85,4 +88,5 @@ class Sample:
             return LeastSquares(self.values, self.ordinal)
         if gaps.any():
             return FullInformation(self.values)
-        return Estimator(pearson(self.values), self.rows, self.values)
+        correlation = self.correlation if self.plain else pearson(self.values)
+        return Estimator(correlation, self.rows, self.values)

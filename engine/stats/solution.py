@@ -111,13 +111,16 @@ class Solution:
         """Of all the nodes."""
         layout, effects, variances = self.layout, self.effects, self.variances.copy()
         inner = effects[:, layout.inner]
-        covariance: Array = (inner * variances[layout.inner]) @ inner.T
+        covariance = self._spread_by(inner, variances[layout.inner])
         variances[layout.inner] = 0
         covariance.flat[:: layout.size + 1] += variances
         if len(layout.left):
             half = (effects[:, layout.left] * self.values[layout.shared]) @ effects.T[layout.right]
             covariance += half + half.T
         return covariance
+
+    def _spread_by(self, effects: Array, variances: Array) -> Array:
+        return np.asarray((effects * variances) @ effects.T)
 
     @cached_property
     def implied(self) -> Array:

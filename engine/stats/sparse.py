@@ -75,6 +75,14 @@ class _Posterior:
 class SparseSolution(Solution):
     """Of a graph without cycles, whose columns are seen as they are."""
 
+    def _spread_by(self, effects: Array, variances: Array) -> Array:
+        """A node has few ancestors, unless the latents are densely joined."""
+        if 10 * np.count_nonzero(effects) > effects.size:
+            return super()._spread_by(effects, variances)
+        return np.asarray(
+            csr_array(effects) @ np.multiply(effects.T, variances[:, None], order="C")
+        )
+
     def _noise_precision(self) -> tuple[csr_array, float] | None:
         layout, variances = self.layout, np.maximum(self.variances, SMALLEST_VARIANCE)
         tied, places = np.unique([layout.left, layout.right], return_inverse=True)
