@@ -47,6 +47,7 @@ TWO_COLLIDERS = "collider L2 L1 L3, collider L3 L2 L4"
 TESTED_ELSEWHERE = ["likelihood-direction", "thin-latent", "thin-tree", "revise-absorb"]
 FORKED = "free a, free b, free c, edge a b, edge a c, covariance b c"
 TETHERED = "free a, free b, free d, edge a b, edge a d, covariance b c"
+TWICE = "L1 > L3 b c e f; L3 > a d; L2 > d e f"
 WIDE = "L1 > L2 a b c d; L2 > e f g h"
 TREATED = "cause t, cause u, covariance t u, arrow t L2, arrow u L1, arrow u L2"
 SCALES = "L1 > a b c d; L2 > e f g h; L3 > i j k l"
@@ -152,6 +153,11 @@ CASES = {
         "not collider L3 L2 L4",
         Scene(PATH, PATH, TWO_COLLIDERS),
         Scene(SQUARE, SQUARE, "collider L4 L2 L3"),
+    ),
+    "revise-uncouple": (
+        "covariance a d",
+        Scene(f"{PAIR}; a ~ d", TWICE),
+        Scene(f"{PAIR}; a ~ d", f"{TWICE}; L1 > L2"),
     ),
     "revise-tether": (
         "collider b a c",

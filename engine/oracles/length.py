@@ -44,6 +44,7 @@ def length_with(evidence: Evidence, fitted: Fitted, chosen: int) -> float:
 
 
 def length(evidence: Evidence, fitted: Fitted) -> float:
-    """A faint path counts as a choice, as it is more often a patch than a cause."""
+    """Faint paths, and covariances of what is no item, count extra: they are more often patches."""
     model, faint = fitted.model, _faint_paths(evidence, fitted.solution)
-    return length_with(evidence, fitted, choices(model.dag) + len(model.covariances) + faint)
+    ties = sum(1 + len(model.core.keys() & pair) for pair in model.covariances)
+    return length_with(evidence, fitted, choices(model.dag) + ties + faint)

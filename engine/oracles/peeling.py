@@ -28,6 +28,7 @@ from latentry.engine.stats.starts import NodeMoments
 
 PARENTS = [(0, 0), (1, 0), (2, 0), (3, 0), (0, 1), (1, 1), (0, 2)]  # known ones, and new latents
 FITS, KEPT = 6, 3  # for each number of variables that are left
+LAST = 4  # with so few left, a collider pays only a step later, so three times as many are tried
 ITERATIONS, PRECISION = 20, 0.3
 WORTH_OF_LATENTS = 1 / 3  # of a row, to a test among latents that takes them for measured
 
@@ -58,15 +59,16 @@ def peeled(evidence: Evidence) -> list[Peeled]:
         for state in best:
             for step in map(partial(_step, evidence, state), _groups(evidence, state)):
                 steps[len(step.after.left)].append(step)
+        wider = 3 if size <= LAST else 1
         tried: dict[frozenset[Pair], Peeled] = {}
         for step in sorted(steps.pop(size, ()), key=lambda step: step.after.length):
-            if len(tried) < FITS and frozenset(step.after.arrows) not in tried:
+            if len(tried) < FITS * wider and frozenset(step.after.arrows) not in tried:
                 tried[frozenset(step.after.arrows)] = _taken(evidence, step)
         fitting = [state for state in tried.values() if state.length < np.inf]
         if not (best or fitting):
             return []
-        best = sorted(fitting, key=lambda state: state.length)[:KEPT]
-    return [_identified(evidence, state) for state in best]
+        best = sorted(fitting, key=lambda state: state.length)[: KEPT * wider]
+    return [_identified(evidence, state) for state in best[:KEPT]]
 
 
 def _groups(evidence: Evidence, state: Peeled) -> Iterator[Group]:
