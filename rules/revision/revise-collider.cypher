@@ -4,7 +4,7 @@ cites = "Beyond the paper"
 beyond_paper = true
 stage = "revise"
 says = """An edge of a triangle goes when a collider at the third corner, or at all such corners,
-fits as well. An edge of a sketch goes only if the graph also gets shorter."""
+fits as well."""
 departure = "Under misfit one of so many would fit by accident, so only the arrow of a cause may go."
 */
 MATCH (faint:Fact {run: $run, kind: 'faint', live: true})
@@ -22,6 +22,4 @@ RETURN add + [['separated', a.id, b.id] + [v IN common WHERE NOT v IN corners]] 
        [e.fact] AS withdraw,
        [e.fact] AS premises,
        [{test: 'revised-fits', add: add, remove: [e.fact], level: 'kept-edge'}] AS holds,
-       CASE WHEN e.rule = 'redraw-graph' THEN [{test: 'present-is-likelier', add: add, remove: [e.fact], lead: 0}]
-            ELSE [] END AS fails,
        common + [a.id, b.id] AS claims

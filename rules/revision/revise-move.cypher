@@ -4,7 +4,8 @@ cites = "Beyond the paper"
 beyond_paper = true
 stage = "revise"
 says = """A column moves to another latent, or a branch of latents to one nearby, when the graph
-then fits better."""
+then fits better. A latent of two items may be no more than correlated errors, so it gains a second
+neighbour only if the fit is clearly better."""
 */
 UNWIND ['drift', 'strain'] AS kind
 MATCH (sign:Fact {run: $run, kind: kind, live: true})
@@ -19,11 +20,13 @@ WHERE coalesce(old.role, 'unknown') = 'unknown' AND coalesce(moved.role, '') <> 
       ELSE NOT EXISTS { MATCH (old)-[:ADJACENT]-()-[:ADJACENT]-(moved) }
        AND EXISTS { MATCH (old)-[:ADJACENT*1..2]-(n) WHERE n = new }
        AND NOT EXISTS { MATCH (moved)-[:ADJACENT]-(n)-[:ADJACENT]-(new) WHERE n <> old } END
-WITH sign, new, moved, old, e,
+WITH sign, new, moved, old, e, COUNT { MATCH (new)-[:CAUSES]->(:Measured) } = 2
+       AND COUNT { MATCH (new)-[:ADJACENT]-() } = 1 AS doublet,
      [[CASE moved.role WHEN 'item' THEN 'arrow' ELSE 'edge' END, new.id, moved.id]] AS add
 RETURN add AS conclude,
        [e.fact] AS withdraw,
        [sign.key] + CASE WHEN new:Latent THEN [['latent', new.id]] ELSE [] END AS premises,
        [{test: 'present-fits', add: add, remove: [e.fact],
-         level: CASE moved.role WHEN 'item' THEN 'tie' ELSE 'moved-branch' END}] AS fails,
+         level: CASE WHEN moved.role = 'item' THEN 'tie' WHEN doublet THEN 'moved-to-doublet'
+                ELSE 'moved-branch' END}] AS fails,
        [new.id, moved.id, old.id] AS claims
