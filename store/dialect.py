@@ -1,12 +1,19 @@
-"""Rewrites that keep a query's meaning and steer ArcadeDB's planner round two silent faults."""
+"""Rewrites that keep a query's meaning and steer ArcadeDB round three silent faults."""
 
 import re
+from itertools import accumulate
 
 from latentry.store.guard import VERSION_PREFIX, mask_quoted
 
 _ALIAS_THEN_MATCH = re.compile(r"\bAS\s+\w+\s+(?=(OPTIONAL\s+)?MATCH\b)", re.I)
 _NAMED_RELATIONSHIP = re.compile(r"-\s*\[\s*(\w+)\b(?:(?!\bWHERE\b)[^\[\]*])*(?=\]\s*-)", re.I)
 _PATTERN_MAP = re.compile(r"\{\s*\w+\s*:[^{}]*\}(?=\s*(?:\)|\]\s*-|WHERE\b))", re.I)
+_COUNTING = re.compile(r"\bCOUNT\s*\{", re.I)
+
+
+def _end_of_braces(code: str, opening: int) -> int:
+    depths = accumulate((char == "{") - (char == "}") for char in code[opening:])
+    return next((opening + k + 1 for k, depth in enumerate(depths) if not depth), len(code))
 
 
 def for_arcadedb(cypher: str) -> str:
@@ -21,6 +28,11 @@ def for_arcadedb(cypher: str) -> str:
         for found in _NAMED_RELATIONSHIP.finditer(code)
         if found[1] in in_maps
     ]
+    # Outside a WHERE, it takes `a AND COUNT { ... } = 2` for `a`.
+    for found in _COUNTING.finditer(code):
+        start, end = found.start(), _end_of_braces(code, found.end() - 1)
+        if {code[:start].rstrip()[-1:], code[end:].lstrip()[:1]} & {*"=<>"}:
+            insertions += [(start, "toInteger("), (end, ")")]
     for place, text in sorted(insertions, reverse=True):
         cypher = cypher[:place] + text + cypher[place:]
     return cypher

@@ -114,6 +114,13 @@ def test_the_guard_lets_ordinary_queries_through(store):
         assert store.query(cypher) == [{"a": expected}]
 
 
+@pytest.mark.parametrize("condition", ["true AND # = @", "# = @ AND # < 9", "false OR @ = #"])
+@pytest.mark.parametrize("wanted", [0, 2, 3])
+def test_a_count_is_compared_rightly_among_other_conditions(store, condition, wanted):
+    counted = condition.replace("#", "COUNT { MATCH (n)--(:Measured) }").replace("@", str(wanted))
+    assert store.query(f"MATCH (n:Latent) WITH {counted} AS a RETURN a") == [{"a": wanted == 2}]
+
+
 def test_a_version_prefix_works_on_both_stores(store):
     cypher = "/* any */ CYPHER 5 MATCH (n:Latent) RETURN n.id AS id"
     store.validate(cypher)

@@ -20,13 +20,13 @@ WHERE coalesce(old.role, 'unknown') = 'unknown' AND coalesce(moved.role, '') <> 
       ELSE NOT EXISTS { MATCH (old)-[:ADJACENT]-()-[:ADJACENT]-(moved) }
        AND EXISTS { MATCH (old)-[:ADJACENT*1..2]-(n) WHERE n = new }
        AND NOT EXISTS { MATCH (moved)-[:ADJACENT]-(n)-[:ADJACENT]-(new) WHERE n <> old } END
-WITH sign, new, moved, old, e, COUNT { MATCH (new)-[:CAUSES]->(:Measured) } = 2
-       AND COUNT { MATCH (new)-[:ADJACENT]-() } = 1 AS doublet,
+WITH sign, new, moved, old, e, COUNT { MATCH (new)-[:CAUSES]->(:Measured) } AS items,
+     COUNT { MATCH (new)-[:ADJACENT]-() } AS neighbours,
      [[CASE moved.role WHEN 'item' THEN 'arrow' ELSE 'edge' END, new.id, moved.id]] AS add
 RETURN add AS conclude,
        [e.fact] AS withdraw,
        [sign.key] + CASE WHEN new:Latent THEN [['latent', new.id]] ELSE [] END AS premises,
        [{test: 'present-fits', add: add, remove: [e.fact],
-         level: CASE WHEN moved.role = 'item' THEN 'tie' WHEN doublet THEN 'moved-to-doublet'
+         level: CASE WHEN moved.role = 'item' THEN 'tie' WHEN items = 2 AND neighbours = 1 THEN 'moved-to-doublet'
                 ELSE 'moved-branch' END}] AS fails,
        [new.id, moved.id, old.id] AS claims
