@@ -14,7 +14,7 @@ from latentry.engine.model.model import STATED, Model
 from latentry.engine.oracles.active import ActiveSet
 from latentry.engine.oracles.candidates import cluster_candidates, top_candidates
 from latentry.engine.oracles.direction import Directions, Known
-from latentry.engine.oracles.evidence import Evidence, critical
+from latentry.engine.oracles.evidence import Evidence
 from latentry.engine.oracles.exploration import factor_candidates
 from latentry.engine.oracles.higher_moments import HigherMoments
 from latentry.engine.oracles.questions import Answer, Facts, Finding, Question, arguments, parts_of
@@ -26,7 +26,12 @@ from latentry.engine.oracles.sketches import sketch_candidates
 from latentry.engine.oracles.surrogates import Composer, Surrogates
 from latentry.engine.oracles.thin import Triangles
 from latentry.engine.oracles.thin_trees import tree_candidates
-from latentry.engine.oracles.tolerance import misfit_of_fit, misfit_of_pairs, model_misfit
+from latentry.engine.oracles.tolerance import (
+    is_rejected,
+    misfit_of_fit,
+    misfit_of_pairs,
+    model_misfit,
+)
 from latentry.engine.stats.fitting import Fitted
 from latentry.errors import RuleError
 
@@ -152,6 +157,8 @@ class DiscoveryOracles:
                 return self.likelihood(facts).signs(wide=name == "wide-fit")
             case "factors" | "higher-factors":
                 return self._groups(facts, of_latents=name != "factors")
+            case "sketches" if facts.get("cause") or facts.get("tier"):
+                return []  # no sketch honours these, so none is worth its fits
             case "sketches":
                 tangled = self._is_tangled(graph_of(facts))
                 return sketch_candidates(self.evidence, self._fits.sketches) if tangled else []
@@ -185,12 +192,11 @@ class DiscoveryOracles:
         if len(self.evidence.ids) > self.evidence.constants["most-columns-to-sketch"]:
             return False
         fitted = self._fits.of(graph)
-        chi_square = self.evidence.rows * fitted.solution.discrepancy
         return (
             any(len(graph.parents[v]) > (2 if v in graph.latents else 1) for v in graph.roles)
             or any(len(block) > 3 for blocks in graph.blocks.values() for block in blocks)
             or bool(graph.covariances)
-            or chi_square > critical(self.evidence.level, max(fitted.df, 1))
+            or is_rejected(self.evidence, fitted, self.evidence.level)
         )
 
     def _misfit(self, facts: Facts) -> float:

@@ -113,7 +113,7 @@ def _model(evidence: Evidence, state: Peeled) -> Model:
 def _fitted(evidence: Evidence, state: Peeled) -> Peeled:
     model, precision = _model(evidence, state), PRECISION / evidence.rows
     fitted = fit(model, evidence.ids, evidence.correlation, precision, state.moments, ITERATIONS)
-    if fitted.solution.discrepancy == np.inf or is_rejected(evidence, fitted):
+    if is_rejected(evidence, fitted, evidence.constants["rejection-of-a-fit"]):
         return state._replace(length=np.inf)
     found = round(length_with(evidence, fitted, choices(state.arrows)), 1)
     return state._replace(length=found, moments=fitted.moments)

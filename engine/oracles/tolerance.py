@@ -101,9 +101,9 @@ def _rmsea(evidence: Evidence, fitted: Fitted, gain: float = 0.0, links: int = 0
     return round(float(np.sqrt((chi_square / df - 1) / evidence.rows)), 3)
 
 
-def is_rejected(evidence: Evidence, fitted: Fitted) -> bool:
+def is_rejected(evidence: Evidence, fitted: Fitted, level: float) -> bool:
     chi_square = evidence.rows * fitted.solution.discrepancy
-    return chi_square > critical(evidence.constants["rejection-of-a-fit"], max(fitted.df, 1))
+    return chi_square > critical(level, max(fitted.df, 1))
 
 
 def model_misfit(evidence: Evidence, fitted: Fitted) -> float:

@@ -9,9 +9,9 @@ departure = """The independence must hold with no tolerance, and the dependence 
 that misfit alone draws no arrow. Where no separating set was recorded, it is nothing or the other
 possible causes of one end. Two rivals stand in the way. If a neighbour of the tail is unrelated to
 the collider, the edge may be a hidden common cause. If the collider separates the ends, alone or with
-their other common neighbours, two paths may cancel, or the four may be two traits in two wordings. Wording alone can give
-two items a latent, so the ends of such a collider must be independent given nothing. No arrow is drawn
-between pieces of one factor, or into a column whose scale is unlike that of the items beside it."""
+their other common neighbours, two paths may cancel, or the four may be two traits in two wordings. Wording
+alone can give two items a latent, so the ends of such a collider must be independent given nothing. No
+arrow is drawn between pieces of one factor, or into a column whose scale is unlike that of the items beside it."""
 */
 MATCH (collider:Fact {run: $run, kind: 'collider', live: true})
 MATCH (c:Variable {run: $run, id: collider.args[0]})-[e:ADJACENT]-(tail)

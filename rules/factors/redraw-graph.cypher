@@ -5,7 +5,8 @@ beyond_paper = true
 stage = "redraw"
 says = """A search from below does not reach latents that share their items, and may put latents where there
 are none. The graph gives way to one that a rotation suggests, or the columns' partial correlations, or
-their groups of low rank, when that is clearly better for its size. This is not tried where the user has stated causes or tiers."""
+their groups of low rank, when that is clearly better for its size. This is not tried where the user has
+stated causes or tiers."""
 */
 MATCH (sketch:Fact {run: $run, kind: 'sketch', live: true})
 WHERE NOT EXISTS { MATCH (:Fact {run: $run, kind: 'tier', live: true}) }

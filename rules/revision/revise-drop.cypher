@@ -17,7 +17,8 @@ WITH a, e, b, coalesce(b.role, '') = 'item' OR type(e) = 'COVARIES' AS small,
      [(b)-[:CAUSES|ADJACENT]-(n:Latent) | n.id] AS around
 WITH a, e, b, small, around, EXISTS { MATCH (:Fact {run: $run, kind: 'misfit', live: true}) } AS rough
 WHERE NOT (rough AND small AND size(around) > 1 AND e.rule IN ['seed-factor', 'revise-split', 'revise-move'])
-WITH a, e, b, small, around, e.rule = 'redraw-graph' AND NOT rough AS sketched, rough AND a:Latent AND b:Latent AND NOT EXISTS {
+WITH a, e, b, small, around, e.rule = 'redraw-graph' AND NOT rough AS sketched,
+     rough AND a:Latent AND b:Latent AND NOT EXISTS {
   MATCH (facet:Fact {run: $run, kind: 'facet', live: true}) WHERE facet.args[0] IN [a.id, b.id]
 } AND NOT EXISTS { MATCH (:Fact {run: $run, kind: 'cause', live: true}) }
   AND NOT EXISTS { MATCH (:Fact {run: $run, kind: 'tier', live: true}) } AS broad
@@ -30,6 +31,6 @@ RETURN [e.fact] AS withdraw,
            WHEN small THEN 'further-parent'
            WHEN e.rule = 'seed-factor' OR EXISTS { MATCH (a)-[:CAUSES|ADJACENT]-()-[:ADJACENT]-(b) } THEN 'kept-edge'
            ELSE 'kept-distant-edge' END}] AS holds,
-       CASE WHEN sketched THEN [{test: 'present-is-likelier', remove: [e.fact], lead: 0}] ELSE [] END AS fails,
+       CASE WHEN sketched THEN [{test: 'present-is-likelier', remove: [e.fact]}] ELSE [] END AS fails,
        CASE WHEN small THEN [b.id] ELSE [a.id, b.id] + around END AS claims,
        [a.id] + around AS defers
