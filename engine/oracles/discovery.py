@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import cache, lru_cache, partial
+from functools import cache, cached_property, lru_cache, partial
 from itertools import chain
 from math import inf
+from typing import Any
 
 import numpy as np
 
@@ -17,8 +18,17 @@ from latentry.engine.oracles.direction import Directions, Known
 from latentry.engine.oracles.evidence import Evidence
 from latentry.engine.oracles.exploration import factor_candidates
 from latentry.engine.oracles.higher_moments import HigherMoments
-from latentry.engine.oracles.questions import Answer, Facts, Finding, Question, arguments, parts_of
+from latentry.engine.oracles.questions import (
+    Answer,
+    Facts,
+    Finding,
+    Question,
+    arguments,
+    parts_of,
+    untestable,
+)
 from latentry.engine.oracles.ranks import Plan, Ranks, answers
+from latentry.engine.oracles.reshaping import Reshaping, reshaping_of
 from latentry.engine.oracles.revision import Fits, Likelihood
 from latentry.engine.oracles.rivals import RIVALS
 from latentry.engine.oracles.settled import Scale, misread, standing
@@ -34,6 +44,8 @@ from latentry.engine.oracles.tolerance import (
 )
 from latentry.engine.stats.fitting import Fitted
 from latentry.errors import RuleError
+
+KNOWLEDGE = ("cause", "tier", "together", "apart", "anchors", "requires", "forbids", "expected")
 
 
 @lru_cache(maxsize=1)
@@ -113,6 +125,15 @@ class DiscoveryOracles:
             self._triangles = Triangles(self.evidence, self._shapes, surrogates, self._known)
         return self._triangles
 
+    @cached_property
+    def _reshaping(self) -> Reshaping | None:
+        return reshaping_of(self.evidence, self._shapes)
+
+    def _suits_skew(self, graph: Model, **roles: Any) -> Answer:
+        if not self._reshaping:
+            return untestable("that takes a small table of continuous, skewed columns")
+        return self._reshaping.present_suits_skew(graph, **roles)
+
     def _take_tolerance(self, facts: Facts) -> None:
         tolerance = next((fact.value or 0.0 for fact in facts.get("misfit", {}).values()), 0.0)
         if tolerance != self.evidence.tolerance and not self.evidence.stated:
@@ -130,6 +151,8 @@ class DiscoveryOracles:
                 method = partial(getattr(self.directions(facts), name), self.surrogates(facts))
             case "triangle" | "bent_triangle" | "odd_corners" | "star":
                 method = partial(self.triangles(facts).test, name)
+            case "present_suits_skew":
+                method = partial(self._suits_skew, graph_of(facts))
             case "fits_exactly":
                 method = self.triangles(facts).fits_exactly
             case _ if kind in RIVALS:
@@ -162,6 +185,8 @@ class DiscoveryOracles:
             case "sketches":
                 tangled = self._is_tangled(graph_of(facts))
                 return sketch_candidates(self.evidence, self._fits.sketches) if tangled else []
+            case "amendments":
+                return self._amendments(facts)
             case "trees":
                 tangled = self._is_tangled(graph_of(facts))
                 return tree_candidates(self.evidence, self.surrogates(facts)) if tangled else []
@@ -180,6 +205,13 @@ class DiscoveryOracles:
         at = np.flatnonzero(active.latent == of_latents)
         correlation = active.correlation[np.ix_(at, at)]
         return factor_candidates(evidence, [active.ids[k] for k in at], correlation, count)
+
+    def _amendments(self, facts: Facts) -> Iterable[Finding]:
+        if any(map(facts.get, ("misfit", *KNOWLEDGE))) or not self._reshaping:
+            return []
+        graph = graph_of(facts)
+        rings = any(len(block) > 2 for blocks in graph.blocks.values() for block in blocks)
+        return self._reshaping.candidates(graph) if rings or self._is_tangled(graph) else []
 
     def _lacks_pure_pairs(self, facts: Facts) -> bool:
         """A search from below would have nothing to start from, even if no tolerance is allowed."""

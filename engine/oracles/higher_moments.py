@@ -69,6 +69,9 @@ class HigherMoments(Protocol):
         """A chi-square and its df, against what the first two signals of each triple do not share
         being independent of the third."""
 
+    def table(self) -> Array | None:
+        """The complete rows, if every column's shape is its own."""
+
 
 class SampleHigherMoments:
     """`inflation` multiplies every sampling variance."""
@@ -142,6 +145,13 @@ class SampleHigherMoments:
         third, fourth = float(square @ z) / rows, float(square @ square) / rows - 3
         return _shape(third, fourth, rows / self._inflation)
 
+    def table(self) -> Array | None:
+        if self._values is None or self.coarse.any():
+            return None
+        table = np.column_stack(self._columns)
+        complete: Array = table[~np.isnan(table).any(axis=1)]
+        return complete
+
     def residuals(self, triples: Sequence[Sequence[Array]]) -> tuple[float, int]:
         needed = ROWS_PER_MOMENT * len(POWERS) * len(triples)
         signals = self._signals(np.vstack(triples), needed).reshape(len(triples), 3, -1)
@@ -179,3 +189,6 @@ class ExactHigherMoments:
 
     def residuals(self, triples: Sequence[Sequence[Array]]) -> tuple[float, int]:
         return 0.0, 1  # a mixing matrix is linear
+
+    def table(self) -> Array | None:
+        return None

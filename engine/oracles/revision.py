@@ -45,6 +45,12 @@ def _statement(term: str | Statement) -> Statement:
     return (kind, *args[:ordered], *sorted(args[ordered:]))
 
 
+def difference(graph: Model, add: Terms, remove: Terms) -> tuple[Statements, Statements]:
+    """What a rule's revision would really add to the graph, and remove from it."""
+    added = frozenset(s for s in map(_statement, add) if s[0] in STATED)
+    return added - graph.statements, (frozenset(map(_statement, remove)) & graph.statements) - added
+
+
 class Fits:
     """The fit of the latest graph. Each starts from the one before, which only saves work."""
 
@@ -154,14 +160,9 @@ class Likelihood:
         count = improprieties(after.solution, spread)
         return count > 0 and count > self._improprieties(spread)
 
-    def _revision(self, add: Terms, remove: Terms) -> tuple[Statements, Statements]:
-        known = self.graph.statements
-        added = frozenset(s for s in map(_statement, add) if s[0] in STATED)
-        return added - known, (frozenset(map(_statement, remove)) & known) - added
-
     def _compare(self, simpler: bool, add: Terms, remove: Terms, level: str) -> Answer:
         """Test the graph with fewer parameters, which should be the revised one if `simpler`."""
-        added, removed = self._revision(add, remove)
+        added, removed = difference(self.graph, add, remove)
         changed = {node for statement in added | removed for node in statement[1:]}
         latents = all(self.graph.roles.get(v, "item") != "item" or v[0] == "?" for v in changed)
         evidence, threshold, enough_rows = self._evidence.at(level, self.graph, latents=latents)
@@ -206,7 +207,7 @@ class Likelihood:
     def present_is_likelier(self, add: Terms = (), remove: Terms = (), lead: float = 0) -> Answer:
         """By the chi-square and the length of the description, for graphs of any two sizes."""
         evidence, before = self._evidence, self._fits.of(self.graph)
-        revised = before.model.revised(*self._revision(add, remove))
+        revised = before.model.revised(*difference(self.graph, add, remove))
         kept = set(revised.latents) <= set(before.model.latents)
         start = self._fits.sketched(revised) or (before if kept else None)
         after = fit(revised, evidence.ids, evidence.correlation, PRECISION / evidence.rows, start)

@@ -23,6 +23,7 @@ from latentry.engine.stats.strain import Strain
 Node = str | int  # a column's id, or a latent's place
 Sketch = list[tuple[Node, Node]]  # its arrows, in an order in which they can be fitted
 Shape = frozenset[frozenset[int]]
+TIE = "~"  # starts the name of a source that stands for the correlated errors of its two children
 
 
 def shape_of(edges: Iterable[Pair], nodes: Sequence[str]) -> Shape:
@@ -42,10 +43,12 @@ def sketch_candidates(evidence: Evidence, starts: dict[Shape, Array]) -> Iterato
         found += [_without(evidence), *_peeled(evidence, starts)]
     sketches = {frozenset(each): each for each in found}
     for number, sketch in enumerate(filter(None, sketches.values())):
-        links = _named(sketch, f"?{number:02}")
-        for source in dict.fromkeys(a for a, _ in links):
-            near = (b for a, b in links if a == source)
-            yield Finding("sketch", (f"?{number:02}", source, *near), 0.0)
+        yield from fans(f"?{number:02}", _named(sketch, f"?{number:02}"))
+
+
+def fans(name: str, arrows: Sequence[Pair]) -> Iterator[Finding]:
+    for source in dict.fromkeys(a for a, _ in arrows):
+        yield Finding("sketch", (name, source, *(b for a, b in arrows if a == source)), 0.0)
 
 
 def _peeled(evidence: Evidence, starts: dict[Shape, Array]) -> Iterator[Sketch]:

@@ -1,0 +1,193 @@
+"""The skew oracle: third moments tell apart small graphs whose covariances are all but alike."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import cached_property
+from itertools import combinations
+
+import numpy as np
+
+from latentry.engine.model.model import Model
+from latentry.engine.oracles.amendments import amendments, bypassing, pivots, turns
+from latentry.engine.oracles.evidence import Evidence, critical
+from latentry.engine.oracles.higher_moments import HigherMoments
+from latentry.engine.oracles.length import price_of_links
+from latentry.engine.oracles.questions import Answer, Finding, Verdict, untestable
+from latentry.engine.oracles.revision import PRECISION, Terms, difference
+from latentry.engine.oracles.sketches import TIE, fans
+from latentry.engine.stats.fitting import fit
+from latentry.engine.stats.mixture import Links, Mixture
+from latentry.engine.stats.skews import Skews
+
+OFFERED = 4
+EVIDENT = 6  # a chi-square for each column, which a source gains however errors are weighed
+
+
+def _kind(links: Links) -> object:
+    """The edges and the colliders, which all orders of one graph share."""
+    cells = np.argwhere(links).tolist()
+    edges = frozenset(map(frozenset, cells))
+    meeting = ((c, a, b) for (c, a), (d, b) in combinations(cells, 2) if c == d)
+    return edges, frozenset(trio for trio in meeting if frozenset(trio[1:]) not in edges)
+
+
+def _ties(mixture: Mixture) -> dict[int, list[int]]:
+    """The sources behind two variables and nothing else."""
+    links, latents = mixture.links, range(mixture.data.columns, len(mixture.links))
+    children = {k: np.flatnonzero(links[:, k]).tolist() for k in latents if not links[k].any()}
+    return {k: ends for k, ends in children.items() if len(ends) == 2}
+
+
+def _thin(mixture: Mixture) -> int:
+    """How many sources a curve could mimic. The rules for thin latents have tests against that."""
+    links, columns = mixture.links, mixture.data.columns
+    degrees, items = (links | links.T).sum(axis=0), links[:columns].sum(axis=0)
+    thin = (degrees < 3) | ((degrees < 4) & (items < 2))
+    of_items = sum(not links[:, ends].any() for ends in _ties(mixture).values())
+    return int(thin[columns:].sum()) - of_items
+
+
+def _named(mixture: Mixture, prefix: str) -> Mixture:
+    """With its latents in the order that a model has them in: known ones, new ones, and ties."""
+    names = [v if v.isalnum() else f"{prefix}{k:02}" for k, v in enumerate(mixture.names)]
+    for k, ends in _ties(mixture).items():
+        names[k] = TIE + "".join(sorted(names[end] for end in ends))
+    columns = mixture.data.columns
+    order = sorted(range(columns, len(names)), key=lambda k: (not names[k].isalnum(), names[k]))
+    return replace(mixture, names=tuple(names)).ordered([*range(columns), *order])
+
+
+def reshaping_of(evidence: Evidence, shapes: HigherMoments) -> Reshaping | None:
+    """None unless the table is small, long and evidently skewed."""
+    small = len(evidence.ids) <= evidence.constants["most-columns-for-skew"]
+    table = shapes.table() if small else None
+    if table is None or len(table) < evidence.levels["skew-fits"].least_rows:
+        return None
+    data = Skews.of(table, min(len(table), evidence.rows))
+    return Reshaping(evidence, data) if data.skew > evidence.constants["least-skew"] else None
+
+
+class Reshaping:
+    """A graph is judged in the order of its edges that suits the moments best."""
+
+    def __init__(self, evidence: Evidence, data: Skews) -> None:
+        self._evidence, self._plain = evidence, data
+        self._known: dict[object, Mixture] = {}
+
+    def _price(self, links: Links) -> float:
+        return price_of_links(self._evidence, links)
+
+    def _length(self, mixture: Mixture) -> float:
+        return round(mixture.surprise + self._price(mixture.links), 1)
+
+    def _grown(self, mixture: Mixture, least_gain: float) -> Mixture:
+        """With further sources, each behind all the columns, for as long as they gain enough."""
+        data, size = mixture.data, mixture.data.columns
+        while len(mixture.links) < 2 * size:
+            starts = []
+            for footprint, skew in data.further_sources(mixture.residuals):
+                starts.append(start := mixture.with_latent(skew=skew))
+                start.links[:size, -1] = True
+                start.paths[:size, -1] = np.linalg.solve(data.whitener, footprint)
+            best = min((start.fitted(1) for start in starts), key=lambda each: each.chi_square)
+            if mixture.chi_square - best.chi_square < least_gain:
+                break
+            mixture = best
+        return mixture
+
+    @cached_property
+    def _sources(self) -> Mixture:
+        """The evident ones. They set the weights, which so owe nothing to any graph."""
+        size, none = self._plain.columns, np.zeros((self._plain.columns,) * 2)
+        bare = Mixture(self._plain, self._evidence.ids, none > 0, none, np.full(size, 0.7), none[0])
+        rough = self._grown(bare.fitted(), EVIDENT * size)
+        return replace(rough, data=rough.data.weighed(rough.footprints, rough.skews))
+
+    def _best(self, starts: Iterable[Mixture]) -> list[Mixture]:
+        """The few that promise most once they are pruned, fitted and from the shortest."""
+        pruned = sorted(
+            (each.fitted(2, 3).pruned(self._price) for each in starts), key=lambda e: e[0]
+        )
+        found: dict[bytes, Mixture] = {}
+        for _, each in pruned:
+            while len(idle := np.flatnonzero(each.links.sum(axis=0)[each.data.columns :] < 2)):
+                latent = each.data.columns + int(idle[0])
+                each = each.without(latent, bypassing(each.links, latent))
+            if len(found) <= OFFERED and each.links.tobytes() not in found:
+                found[each.links.tobytes()] = each.fitted()
+        return sorted(found.values(), key=self._length)
+
+    def _descended(self, mixture: Mixture, near: Callable[[Mixture], list[Mixture]]) -> Mixture:
+        while self._length(best := min(near(mixture), key=self._length)) < self._length(mixture):
+            mixture = best
+        return mixture
+
+    def _amended(self, mixture: Mixture) -> list[Mixture]:
+        return self._best(amendments(mixture, self._price))
+
+    @cached_property
+    def _decomposed(self) -> Mixture:
+        """All the sources, each as a sparse sum of those beneath it."""
+        level = self._evidence.at("further-source", Model(), latents=False).level
+        mixture = self._grown(self._sources.fitted(), critical(level, self._plain.columns + 1))
+        nested = self._descended(mixture, lambda each: self._best([each, *pivots(each)]))
+        return self._descended(nested, self._amended)
+
+    def _of(self, graph: Model) -> Mixture:
+        ids, ties = self._evidence.ids, {TIE + a + b: (a, b) for a, b in graph.covariances}
+        names = (*ids, *graph.latents, *sorted(ties))
+        links = np.zeros((len(names),) * 2, bool)
+        for a, b in (*graph.dag, *((tie, v) for tie, ends in ties.items() for v in ends)):
+            links[names.index(b), names.index(a)] = True
+        if (kind := _kind(links)) not in self._known:
+
+            def orders(mixture: Mixture) -> list[Mixture]:
+                return [mixture, *(t.fitted() for t in turns(mixture) if _kind(t.links) == kind)]
+
+            self._known[kind] = self._descended(self._started(graph, names, links), orders)
+        return replace(self._known[kind], names=names)
+
+    def _started(self, graph: Model, names: tuple[str, ...], links: Links) -> Mixture:
+        """From the fit of the covariances, with a faint source for each pair of correlated errors."""
+        evidence = self._evidence
+        fitted = fit(graph, evidence.ids, evidence.correlation, PRECISION / evidence.rows)
+        moments = fitted.moments.moments
+        spread, count = np.sqrt(moments.diagonal()), len(moments)
+        ends = links[:count, count:] * spread[:, None] / 10
+        covariance = np.block([[moments + ends @ ends.T, ends], [ends.T, np.eye(len(ends.T))]])
+        none = np.zeros(links.shape)
+        bare = Mixture(self._sources.data, names, links, none, none[0], none[0])
+        return bare.regressed(links, covariance).fitted()
+
+    def candidates(self, graph: Model) -> Iterator[Finding]:
+        """Graphs one change away. Where none is shorter and items are shared, a fresh one too."""
+        present = self._of(graph)
+        found = [each for each in self._amended(present) if _thin(each) <= _thin(present)]
+        bar = self._length(present) - self._evidence.constants["lead-of-an-amendment"]
+        pure = present.links[: present.data.columns].sum(axis=1).max() < 2
+        if not any(self._length(each) < bar and self._fits(each) for each in found):
+            fresh = [] if pure and self._fits(present) else [self._decomposed]
+            found += [each for each in fresh if _thin(each) <= _thin(present)]
+        for number, each in enumerate(found):
+            named = _named(each, prefix := f"?{number:02}")
+            known = self._known.setdefault(kind := _kind(named.links), named)
+            self._known[kind] = min(known, named, key=self._length)
+            if kind != _kind(present.links):
+                cells = np.argwhere(named.links.T).tolist()
+                yield from fans(prefix, [(named.names[a], named.names[b]) for a, b in cells])
+
+    def _fits(self, mixture: Mixture) -> bool:
+        level = self._evidence.at("skew-fits", Model(), latents=False).level
+        return mixture.chi_square < critical(level, max(mixture.df, 1))
+
+    def present_suits_skew(
+        self, graph: Model, add: Terms = (), remove: Terms = (), lead: float = 0
+    ) -> Answer:
+        revised = self._of(graph.revised(*difference(graph, add, remove)))
+        if not self._fits(revised):
+            return untestable("the revised graph does not explain the third moments")
+        found = round(self._length(self._of(graph)) - self._length(revised), 1)
+        verdict: Verdict = "fails" if found > lead else "holds"
+        return Answer(verdict, found, threshold=lead, rows=self._evidence.rows, strength=found)

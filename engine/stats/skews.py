@@ -1,0 +1,139 @@
+"""The second and third moments of a few columns, and what independent sources leave in them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import combinations_with_replacement, permutations
+
+import numpy as np
+from scipy.linalg import blas, cholesky, lapack
+
+from latentry.engine.data.dataset import Array
+from latentry.engine.stats.solution import Indices
+
+POWER_STEPS = 15
+
+
+@cache
+def _cells(columns: int, order: int) -> Indices:
+    return np.array([*combinations_with_replacement(range(columns), order)]).T
+
+
+@cache
+def _gaussian_variances(columns: int) -> Array:
+    (a, b), (i, j, k) = _cells(columns, 2), _cells(columns, 3)
+    return np.concatenate([1.0 + (a == b), np.where(i == k, 6, 1 + ((i == j) | (j == k)))])
+
+
+def imprints(footprints: Array) -> tuple[Array, Array]:
+    """Of each source's variance and skew. A footprint is a source's effect on each column."""
+    second, third = (footprints[_cells(len(footprints), n)].prod(axis=0) for n in (2, 3))
+    return second, third
+
+
+def moved(along: Array, first: Array, second: Array) -> tuple[Array, Array]:
+    """How both imprints change when footprints move `along` some directions.
+
+    `first` sums those footprints, and `second` the imprints of their variances, for each direction.
+    """
+    (a, b), (i, j, k) = _cells(len(along), 2), _cells(len(along), 3)
+    place = np.zeros((len(along),) * 2, np.intp)
+    place[a, b] = np.arange(len(a))
+    turns = ((i, j, k), (j, i, k), (k, i, j))
+    third = sum(along[x] * second[place[y, z]] for x, y, z in turns)
+    return along[a] * first[b] + along[b] * first[a], np.asarray(third)
+
+
+@dataclass(frozen=True, eq=False)
+class Skews:
+    """All are of the whitened columns. At first, errors are weighed as if those were Gaussian."""
+
+    whitener: Array
+    scores: Array
+    rows: float  # what they are worth
+    moments: Array
+    weights: Array | None = None
+
+    @classmethod
+    def of(cls, table: Array, rows: float) -> Skews:
+        table = (table - table.mean(axis=0)) / table.std(axis=0)
+        sizes, axes = np.linalg.eigh(table.T @ table / len(table))
+        whitener = axes / np.sqrt(sizes) @ axes.T
+        scores, (a, b) = table @ whitener, _cells(len(axes), 2)
+        third = np.array([(scores.T * own) @ scores for own in scores.T]) / len(table)
+        return cls(whitener, scores, rows, np.concatenate([a == b, third[*_cells(len(axes), 3)]]))
+
+    @property
+    def columns(self) -> int:
+        return len(self.whitener)
+
+    @property
+    def _precisions(self) -> Array:
+        return self.rows / _gaussian_variances(self.columns)
+
+    @property
+    def skew(self) -> float:
+        """The mean square of the third moments, in their errors: about 1 if there is no skew."""
+        pairs = len(_cells(self.columns, 2).T)
+        return float(np.mean((self.moments**2 * self._precisions)[pairs:]))
+
+    def in_errors(self, vectors: Array) -> Array:
+        """Columns of differences in the moments, as independent standard errors."""
+        if self.weights is None:
+            return np.asarray(vectors * np.sqrt(self._precisions)[:, None])
+        return np.asarray(blas.strmm(1.0, self.weights, vectors.T, 1, 1, 1).T, float)
+
+    def weighed(self, footprints: Array, skews: Array) -> Skews:
+        """By the errors that such sources cause. The sample's own sixth moments would bias a fit.
+
+        Each source is taken for a difference of two gamma variables, which gives the higher
+        cumulants from its skew and its kurtosis.
+        """
+        (columns, count), overlap = footprints.shape, footprints.T @ footprints
+        excess = (np.square((self.scores @ footprints) ** 2)).mean(
+            axis=0
+        ) - 3 * overlap.diagonal() ** 2
+        tails = np.linalg.solve(overlap**4 + 1e-3 * np.eye(count), excess)
+        tails = np.maximum(tails, 1.5 * skews**2)
+        (second, third), pairs = imprints(footprints), len(_cells(columns, 2).T)
+        each, axes = np.repeat(np.arange(count), columns), np.tile(np.eye(columns), count)
+        once, twice = moved(axes, footprints[:, each], second[:, each])
+        mixed = twice.reshape(-1, count, columns) @ footprints * skews
+        errors = np.diag(_gaussian_variances(columns))
+        errors[:pairs, :pairs] += second * tails @ second.T
+        errors[pairs:, :pairs] += (
+            twice * skews[each] @ once.T + third * 2 * skews * tails @ second.T
+        )
+        errors[pairs:, pairs:] += (
+            twice * tails[each] @ twice.T + third * tails**2 @ third.T * 10 / 3
+        )
+        errors[pairs:, pairs:] += np.tensordot(mixed, mixed, ([1, 2], [2, 1]))
+        inverse = lapack.dtrtri(cholesky(errors / self.rows, lower=True), lower=True)[0]
+        return replace(self, weights=np.asfortranarray(inverse, np.float32))
+
+    def further_sources(self, residuals: Array) -> list[tuple[Array, float]]:
+        """Two guesses at a footprint and its skew: from what is left of each order of moments."""
+        size, (a, b) = self.columns, _cells(self.columns, 2)
+        pull = (
+            self.in_errors(residuals[:, None])[:, 0]
+            if self.weights is None
+            else residuals @ self.weights
+        )
+        left, second, third = pull / self._precisions, np.zeros((size,) * 2), np.zeros((size,) * 3)
+        second[a, b] = second[b, a] = left[: len(a)]
+        for cells in permutations(_cells(size, 3)):
+            third[cells] = left[len(a) :]
+        variances, axes = np.linalg.eigh(second)
+        unfolded = third.reshape(size, -1)
+        tried = np.hstack([axes[:, -2:], np.linalg.eigh(unfolded @ unfolded.T)[1][:, -4:]])
+        for _ in range(POWER_STEPS):
+            image = np.einsum("ijk,jn,kn->in", third, tried, tried)
+            skews = (image * tried).sum(axis=0)
+            tried = tried * np.abs(skews) / 2 + image * np.sign(skews)
+            tried /= np.linalg.norm(tried, axis=0)
+        best = np.abs(skews).argmax()
+        return [
+            (tried[:, best] * np.cbrt(skews[best] / 2), 2.0),
+            (axes[:, -1] * np.sqrt(max(variances[-1], 0.02)), 0.0),
+        ]
