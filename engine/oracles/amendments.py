@@ -12,7 +12,7 @@ from latentry.engine.data.dataset import Array
 from latentry.engine.stats.mixture import Links, Mixture, Price, ancestry, is_acyclic, toggled
 from latentry.engine.stats.solution import Indices
 
-ADDED, PIVOTS = 4, 2  # the most further links, and the most pivots for each latent
+ADDED, PIVOTS = 4, 3  # the most further links, and the most pivots for each latent
 SMALL_FAN = 6  # of children, of which all but one may get a latent
 NEW_NOISE = 0.3
 
@@ -20,7 +20,7 @@ NEW_NOISE = 0.3
 def amendments(mixture: Mixture, price: Price) -> Iterator[Mixture]:
     yield mixture
     yield from _added(mixture, price)
-    for change in (_blocks, pivots, turns, _split, _dissolved):
+    for change in (_blocks, pivots, _bypassed, turns, _split, _dissolved):
         yield from (each for each in change(mixture) if is_acyclic(each.links))
 
 
@@ -64,6 +64,17 @@ def pivots(mixture: Mixture) -> Iterator[Mixture]:
             yield replace(mixture, links=links, paths=paths * links)
 
 
+def _bypassed(mixture: Mixture) -> Iterator[Mixture]:
+    """The reverse of a pivot: a parent that shares children with a latent reaches them directly."""
+    links = mixture.links
+    for latent in _latents(mixture):
+        for parent in np.flatnonzero(links[latent] & (links[:, latent] @ links)):
+            wider, paths = toggled(links, latent, parent), mixture.paths.copy()
+            wider[:, parent] |= links[:, latent]
+            paths[:, parent] += paths[:, latent] * paths[latent, parent]
+            yield replace(mixture, links=wider, paths=paths * wider)
+
+
 def turns(mixture: Mixture) -> Iterator[Mixture]:
     """An edge is reversed, and each of its ends gets the other's parents."""
     links = mixture.links
@@ -100,7 +111,12 @@ def _beneath(mixture: Mixture, members: Indices, loadings: Array) -> Mixture:
     links[-1], paths[-1] = shared, loadings @ paths[members] * shared / scale
     links[members] &= ~shared
     links[members, -1], paths[members, -1] = True, loadings * scale
-    return replace(larger, paths=paths * links)
+    paths *= links
+    # Its own noise may show only once it has further edges. Pruning removes those that are idle.
+    links[-1] |= links[shared].any(axis=0) & ~ancestry(links)[:, -1]
+    siblings = links[:, shared].any(axis=1) & links.any(axis=0)
+    links[siblings & ~ancestry(links)[-1], -1] = True
+    return larger
 
 
 def _dissolved(mixture: Mixture) -> Iterator[Mixture]:

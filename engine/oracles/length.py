@@ -34,17 +34,18 @@ def price_of_a_choice(evidence: Evidence) -> float:
 def price_of_links(evidence: Evidence, links: Links) -> float:
     """Of the choices alone, for a fit that prices its own parameters.
 
-    A latent is one. Items pay for each member of a distinct set of parents, and more if the sets overlap. The other
+    Items pay for each member of a distinct set of parents, and more if the sets overlap. The other
     edges pay for their number and their places (Scott and Berger, 2010), so a full top is cheap.
     """
     columns, constants = len(evidence.ids), evidence.constants
     inner = links.any(axis=0) | (np.arange(len(links)) >= columns)
     uses = sum({row.tobytes(): row for row in links[~inner]}.values(), np.zeros(len(links), int))
     odd = np.maximum(uses - 1, 0).sum() + inner[:columns].sum()
-    chosen = uses.sum() + len(links) - columns + constants["choices-of-an-oddity"] * odd
+    chosen = uses.sum() + constants["choices-of-an-oddity"] * odd
     pairs = comb(int(inner.sum()), 2)
     places = (pairs + 1) * comb(pairs, int(links[inner].sum()))
-    return float(chosen * price_of_a_choice(evidence) + 2 * log(places))
+    loadings = links[:columns].sum() * constants["price-of-a-loading"]
+    return float(chosen * price_of_a_choice(evidence) + loadings + 2 * log(places))
 
 
 def _faint_paths(evidence: Evidence, solution: Solution) -> int:

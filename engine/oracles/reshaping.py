@@ -21,7 +21,7 @@ from latentry.engine.stats.fitting import fit
 from latentry.engine.stats.mixture import Links, Mixture
 from latentry.engine.stats.skews import Skews
 
-OFFERED = 4
+OFFERED = 6
 EVIDENT = 6  # a chi-square for each column, which a source gains however errors are weighed
 
 
@@ -91,7 +91,7 @@ class Reshaping:
                 starts.append(start := mixture.with_latent(skew=skew))
                 start.links[:size, -1] = True
                 start.paths[:size, -1] = np.linalg.solve(data.whitener, footprint)
-            best = min((start.fitted(1) for start in starts), key=lambda each: each.chi_square)
+            best = min((start.fitted(1) for start in starts), key=lambda each: each.cost)
             if mixture.chi_square - best.chi_square < least_gain:
                 break
             mixture = best
@@ -115,14 +115,14 @@ class Reshaping:
             while len(idle := np.flatnonzero(each.links.sum(axis=0)[each.data.columns :] < 2)):
                 latent = each.data.columns + int(idle[0])
                 each = each.without(latent, bypassing(each.links, latent))
-            if len(found) <= OFFERED and each.links.tobytes() not in found:
+            if len(found) < OFFERED and each.links.tobytes() not in found:
                 found[each.links.tobytes()] = each.fitted()
         return sorted(found.values(), key=self._length)
 
-    def _descended(self, mixture: Mixture, near: Callable[[Mixture], list[Mixture]]) -> Mixture:
-        while self._length(best := min(near(mixture), key=self._length)) < self._length(mixture):
-            mixture = best
-        return mixture
+    def _descended(self, start: Mixture, near: Callable[[Mixture], list[Mixture]]) -> Mixture:
+        while (best := min([start, *near(start)], key=self._length)) is not start:
+            start = best
+        return start
 
     def _amended(self, mixture: Mixture) -> list[Mixture]:
         return self._best(amendments(mixture, self._price))
@@ -144,7 +144,7 @@ class Reshaping:
         if (kind := _kind(links)) not in self._known:
 
             def orders(mixture: Mixture) -> list[Mixture]:
-                return [mixture, *(t.fitted() for t in turns(mixture) if _kind(t.links) == kind)]
+                return [t.fitted() for t in turns(mixture) if _kind(t.links) == kind]
 
             self._known[kind] = self._descended(self._started(graph, names, links), orders)
         return replace(self._known[kind], names=names)
@@ -166,9 +166,8 @@ class Reshaping:
         present = self._of(graph)
         found = [each for each in self._amended(present) if _thin(each) <= _thin(present)]
         bar = self._length(present) - self._evidence.constants["lead-of-an-amendment"]
-        pure = present.links[: present.data.columns].sum(axis=1).max() < 2
         if not any(self._length(each) < bar and self._fits(each) for each in found):
-            fresh = [] if pure and self._fits(present) else [self._decomposed]
+            fresh = [self._decomposed]
             found += [each for each in fresh if _thin(each) <= _thin(present)]
         for number, each in enumerate(found):
             named = _named(each, prefix := f"?{number:02}")

@@ -107,7 +107,13 @@ class Mixture:
 
     @cached_property
     def chi_square(self) -> float:
-        return float(self.residuals @ self.residuals + self.skews @ self.skews / SKEW**2)
+        return float(self.residuals @ self.residuals)
+
+    @cached_property
+    def cost(self) -> float:
+        """The chi-square, and that of the paths and skews against what was expected beforehand."""
+        paths = self.paths * self.deviations / self.deviations[:, None]
+        return self.chi_square + float((paths**2).sum() / PATH**2 + (self.skews**2).sum() / SKEW**2)
 
     @cached_property
     def _values(self) -> Array:
@@ -126,7 +132,7 @@ class Mixture:
         return Mixture(self.data, self.names, self.links, paths, scales, skews)
 
     def _quadratic(self, children: Indices, parents: Indices) -> tuple[Array, Array, Array]:
-        """Half the descent and the curvature of the chi-square, and the precisions beforehand."""
+        """Half the descent and the curvature of the cost, and the precisions beforehand."""
         (second, third), columns, size = self._imprints, self.data.columns, len(self.links)
         sources = np.vstack([(self.effects * self.scales)[parents], np.eye(columns, size)]).T
         along = self._reach[:, np.concatenate([children, np.arange(columns)])]
@@ -137,26 +143,25 @@ class Mixture:
         )
         slopes[len(second) :, -size:] = third
         errors = self.data.in_errors(slopes)
-        descent, curvature = self.residuals @ errors, errors.T @ errors
-        descent[-size:] -= self.skews / SKEW**2
         spreads = PATH * self.deviations[children] / self.deviations[parents]
         prior = np.concatenate([spreads, [NOISE] * columns, [SKEW] * size]) ** -2.0
-        return descent, curvature, prior
+        values = np.concatenate([self.paths[children, parents], np.zeros(columns), self.skews])
+        return self.residuals @ errors - prior * values, errors.T @ errors + np.diag(prior), prior
 
     @cached_property
     def _own(self) -> tuple[Array, Array, Array]:
         return self._quadratic(*np.nonzero(self.links))
 
     def fitted(self, precision: float = 0.2, iterations: int = 30) -> Mixture:
-        best, damping = self, 1.0
+        best, damping = self, 0.0
         for _ in range(iterations):
             descent, curvature, prior = best._own
             step = np.linalg.solve(curvature + np.diag(damping * prior), descent)
             if descent @ step < precision and damping < 5:
                 break
             trial = best._at(best._values + step)
-            if trial.chi_square < best.chi_square:
-                best, damping = trial, max(damping / 4, 0.3)
+            if trial.cost < best.cost:
+                best, damping = trial, damping / 4
             else:
                 damping = max(damping * 8, 4)
         return best
@@ -167,11 +172,10 @@ class Mixture:
 
         So a path costs little if the data can hardly fix it, and nothing if a rotation undoes it.
         """
-        (_, curvature, prior), paths = self._own, self.paths[self.links]
-        occam = np.linalg.slogdet(curvature / prior + np.eye(len(prior)))[1]
+        _, curvature, prior = self._own
         # A column with next to no noise would otherwise pass for the item of a latent of its own.
         noiseless = -NOISY * np.log(np.clip(np.abs(self.scales) / PATH, 0.03, 1)).sum()
-        return float(self.chi_square + occam + noiseless + paths**2 @ prior[: len(paths)])
+        return float(self.cost + np.linalg.slogdet(curvature / prior)[1] + noiseless)
 
     def gains(self) -> Array:
         """The fall in surprise that each further link promises."""
@@ -179,7 +183,7 @@ class Mixture:
         descent, curvature, prior = self._quadratic(
             *np.hstack([open_.nonzero(), self.links.nonzero()])
         )
-        count, curvature = open_.sum(), curvature + np.diag(prior)
+        count = open_.sum()
         shared = np.linalg.solve(curvature[count:, count:], curvature[count:, :count])
         left = curvature.diagonal()[:count] - (shared * curvature[count:, :count]).sum(axis=0)
         gains = np.full(open_.shape, -np.inf)
@@ -190,8 +194,7 @@ class Mixture:
     def pruned(self, price: Price) -> tuple[float, Mixture]:
         """The faintest links go in turn. This gives the best stop, and its likely surprise and price."""
         (descent, curvature, prior), cells = self._own, np.argwhere(self.links)
-        count, errors = len(cells), np.linalg.inv(curvature + np.diag(prior))
-        descent = descent - prior * self._values * (np.arange(len(prior)) < count)
+        count, errors = len(cells), np.linalg.inv(curvature)
         surprise, values = (
             self.surprise - descent @ errors @ descent,
             self._values + errors @ descent,
@@ -214,7 +217,7 @@ class Mixture:
         length, _, links, values = min(stops, key=lambda stop: stop[:2])
         stepped = self._at(values)
         starts = replace(stepped, links=links, paths=stepped.paths * links), self.regressed(links)
-        return float(length), min(starts, key=lambda start: start.chi_square)
+        return float(length), min(starts, key=lambda start: start.cost)
 
 
 def toggled(links: Links, child: int, parent: int) -> Links:
