@@ -211,7 +211,8 @@ class DiscoveryOracles:
             return []
         graph = graph_of(facts)
         rings = any(len(block) > 2 for blocks in graph.blocks.values() for block in blocks)
-        return self._reshaping.candidates(graph) if rings or self._is_tangled(graph) else []
+        plain = not (rings or facts.get("free") or self._is_tangled(graph))
+        return [] if plain else self._reshaping.candidates(graph)
 
     def _lacks_pure_pairs(self, facts: Facts) -> bool:
         """A search from below would have nothing to start from, even if no tolerance is allowed."""

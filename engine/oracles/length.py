@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from math import comb, log
 
@@ -11,7 +11,7 @@ import numpy as np
 from latentry.engine.model.graphs import Pair
 from latentry.engine.oracles.evidence import Evidence
 from latentry.engine.stats.fitting import Fitted
-from latentry.engine.stats.mixture import Links
+from latentry.engine.stats.mixture import Links, ties
 from latentry.engine.stats.solution import Solution
 
 
@@ -34,14 +34,22 @@ def price_of_a_choice(evidence: Evidence) -> float:
 def price_of_links(evidence: Evidence, links: Links) -> float:
     """Of the choices alone, for a fit that prices its own parameters.
 
-    Items pay for each member of a distinct set of parents, and more if the sets overlap. The other
-    edges pay for their number and their places (Scott and Berger, 2010), so a full top is cheap.
+    A cluster of items pays for each of its parents. An item that fits no cluster is an oddity, as
+    are correlated errors and a column that is a cause. The other edges pay for their number and
+    their places (Scott and Berger, 2010), so a full top is cheap.
     """
-    columns, constants = len(evidence.ids), evidence.constants
+    columns, constants, tied = (
+        len(evidence.ids),
+        evidence.constants,
+        [*ties(links, len(evidence.ids))],
+    )
+    links = np.delete(np.delete(links, tied, axis=0), tied, axis=1) if tied else links
     inner = links.any(axis=0) | (np.arange(len(links)) >= columns)
-    uses = sum({row.tobytes(): row for row in links[~inner]}.values(), np.zeros(len(links), int))
-    odd = np.maximum(uses - 1, 0).sum() + inner[:columns].sum()
-    chosen = uses.sum() + constants["choices-of-an-oddity"] * odd
+    named, odd = 0, len(tied) + int(inner[:columns].sum())
+    sets = Counter((links[~inner] @ 2 ** np.arange(len(links))).tolist())
+    for parents, items in sorted(sets.items(), key=lambda entry: (-entry[1], entry[0])):
+        odd, named = (odd + items, named) if named & parents else (odd, named | parents)
+    chosen = named.bit_count() + odd * constants["choices-of-an-oddity"]
     pairs = comb(int(inner.sum()), 2)
     places = (pairs + 1) * comb(pairs, int(links[inner].sum()))
     loadings = links[:columns].sum() * constants["price-of-a-loading"]

@@ -18,11 +18,11 @@ from latentry.engine.oracles.questions import Answer, Finding, Verdict, untestab
 from latentry.engine.oracles.revision import PRECISION, Terms, difference
 from latentry.engine.oracles.sketches import TIE, fans
 from latentry.engine.stats.fitting import fit
-from latentry.engine.stats.mixture import Links, Mixture
+from latentry.engine.stats.mixture import Links, Mixture, ties
 from latentry.engine.stats.skews import Skews
 
 OFFERED = 6
-EVIDENT = 6  # a chi-square for each column, which a source gains however errors are weighed
+EVIDENT = 10  # a chi-square for each column, which a source gains however errors are weighed
 
 
 def _kind(links: Links) -> object:
@@ -33,26 +33,19 @@ def _kind(links: Links) -> object:
     return edges, frozenset(trio for trio in meeting if frozenset(trio[1:]) not in edges)
 
 
-def _ties(mixture: Mixture) -> dict[int, list[int]]:
-    """The sources behind two variables and nothing else."""
-    links, latents = mixture.links, range(mixture.data.columns, len(mixture.links))
-    children = {k: np.flatnonzero(links[:, k]).tolist() for k in latents if not links[k].any()}
-    return {k: ends for k, ends in children.items() if len(ends) == 2}
-
-
 def _thin(mixture: Mixture) -> int:
     """How many sources a curve could mimic. The rules for thin latents have tests against that."""
     links, columns = mixture.links, mixture.data.columns
     degrees, items = (links | links.T).sum(axis=0), links[:columns].sum(axis=0)
     thin = (degrees < 3) | ((degrees < 4) & (items < 2))
-    of_items = sum(not links[:, ends].any() for ends in _ties(mixture).values())
+    of_items = sum(not links[:, ends].any() for ends in ties(links, columns).values())
     return int(thin[columns:].sum()) - of_items
 
 
 def _named(mixture: Mixture, prefix: str) -> Mixture:
     """With its latents in the order that a model has them in: known ones, new ones, and ties."""
     names = [v if v.isalnum() else f"{prefix}{k:02}" for k, v in enumerate(mixture.names)]
-    for k, ends in _ties(mixture).items():
+    for k, ends in ties(mixture.links, mixture.data.columns).items():
         names[k] = TIE + "".join(sorted(names[end] for end in ends))
     columns = mixture.data.columns
     order = sorted(range(columns, len(names)), key=lambda k: (not names[k].isalnum(), names[k]))
@@ -99,11 +92,16 @@ class Reshaping:
 
     @cached_property
     def _sources(self) -> Mixture:
-        """The evident ones. They set the weights, which so owe nothing to any graph."""
+        """They set the weights, which so owe nothing to any graph. The evident ones come first."""
         size, none = self._plain.columns, np.zeros((self._plain.columns,) * 2)
-        bare = Mixture(self._plain, self._evidence.ids, none > 0, none, np.full(size, 0.7), none[0])
-        rough = self._grown(bare.fitted(), EVIDENT * size)
-        return replace(rough, data=rough.data.weighed(rough.footprints, rough.skews))
+        found = Mixture(
+            self._plain, self._evidence.ids, none > 0, none, np.full(size, 0.7), none[0]
+        )
+        level = self._evidence.at("further-source", Model(), latents=False).level
+        for least_gain in (EVIDENT * size, critical(level, size + 1)):
+            found = self._grown(found.fitted(), least_gain)
+            found = replace(found, data=found.data.weighed(found.footprints, found.skews))
+        return found.fitted()
 
     def _best(self, starts: Iterable[Mixture]) -> list[Mixture]:
         """The few that promise most once they are pruned, fitted and from the shortest."""
@@ -130,16 +128,14 @@ class Reshaping:
     @cached_property
     def _decomposed(self) -> Mixture:
         """All the sources, each as a sparse sum of those beneath it."""
-        level = self._evidence.at("further-source", Model(), latents=False).level
-        mixture = self._grown(self._sources.fitted(), critical(level, self._plain.columns + 1))
-        nested = self._descended(mixture, lambda each: self._best([each, *pivots(each)]))
+        nested = self._descended(self._sources, lambda each: self._best([each, *pivots(each)]))
         return self._descended(nested, self._amended)
 
     def _of(self, graph: Model) -> Mixture:
-        ids, ties = self._evidence.ids, {TIE + a + b: (a, b) for a, b in graph.covariances}
-        names = (*ids, *graph.latents, *sorted(ties))
+        ids, tied = self._evidence.ids, {TIE + a + b: (a, b) for a, b in graph.covariances}
+        names = (*ids, *graph.latents, *sorted(tied))
         links = np.zeros((len(names),) * 2, bool)
-        for a, b in (*graph.dag, *((tie, v) for tie, ends in ties.items() for v in ends)):
+        for a, b in (*graph.dag, *((tie, v) for tie, ends in tied.items() for v in ends)):
             links[names.index(b), names.index(a)] = True
         if (kind := _kind(links)) not in self._known:
 

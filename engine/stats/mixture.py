@@ -20,7 +20,6 @@ Price = Callable[[Links], float]
 PATH, NOISE, SKEW = 0.6, 0.3, 2.5
 NOISY = 6  # twice the power at which a noise's density falls towards zero
 FIRM = 15  # a link that is worth this much is not tried for dropping
-TRIED = 6  # of the faintest links, at each step of pruning
 
 
 def ancestry(links: Links) -> Links:
@@ -30,6 +29,12 @@ def ancestry(links: Links) -> Links:
 
 def is_acyclic(links: Links) -> bool:
     return not np.linalg.matrix_power(links, len(links)).any()
+
+
+def ties(links: Links, columns: int) -> dict[int, list[int]]:
+    """The sources behind two variables and nothing else, which stand for correlated errors."""
+    roots = np.flatnonzero(~links.any(axis=1) & (links.sum(axis=0) == 2)).tolist()
+    return {k: np.flatnonzero(links[:, k]).tolist() for k in roots if k >= columns}
 
 
 @dataclass(frozen=True, eq=False)
@@ -201,19 +206,16 @@ class Mixture:
         )
         links = self.links
         stops = [(surprise + price(links), count, links, values)]
-        while True:
+        for _ in cells:
             spreads = np.maximum(errors.diagonal()[:count], 1e-12)
             losses = values[:count] ** 2 / spreads + np.log(spreads * prior[:count])
             losses[~links[self.links]] = np.inf
-            faint = [k for k in losses.argsort()[:TRIED].tolist() if losses[k] < FIRM]
-            if not faint:
+            if not losses[k := losses.argmin()] < FIRM:
                 break
-            options = {k: toggled(links, *cells[k]) for k in faint}
-            loss, k = min((losses[k] + price(fewer), k) for k, fewer in options.items())
-            links, shift = options[k], errors[k] / errors[k, k]
+            links, shift = toggled(links, *cells[k]), errors[k] / errors[k, k]
             values, errors = values - shift * values[k], errors - np.outer(shift, errors[k])
-            stops.append((surprise + loss, count - len(stops), links, values))
             surprise += losses[k]
+            stops.append((surprise + price(links), count - len(stops), links, values))
         length, _, links, values = min(stops, key=lambda stop: stop[:2])
         stepped = self._at(values)
         starts = replace(stepped, links=links, paths=stepped.paths * links), self.regressed(links)
