@@ -45,11 +45,14 @@ def price_of_links(evidence: Evidence, links: Links) -> float:
     )
     links = np.delete(np.delete(links, tied, axis=0), tied, axis=1) if tied else links
     inner = links.any(axis=0) | (np.arange(len(links)) >= columns)
-    named, odd = 0, len(tied) + int(inner[:columns].sum())
+    named, chosen, odd = 0, 0, len(tied) + int(inner[:columns].sum())
     sets = Counter((links[~inner] @ 2 ** np.arange(len(links))).tolist())
     for parents, items in sorted(sets.items(), key=lambda entry: (-entry[1], entry[0])):
-        odd, named = (odd + items, named) if named & parents else (odd, named | parents)
-    chosen = named.bit_count() + odd * constants["choices-of-an-oddity"]
+        if named & parents and items < constants["columns-of-a-factor"]:
+            odd += items
+        else:
+            named, chosen = named | parents, chosen + parents.bit_count()
+    chosen += odd * constants["choices-of-an-oddity"]
     pairs = comb(int(inner.sum()), 2)
     places = (pairs + 1) * comb(pairs, int(links[inner].sum()))
     loadings = links[:columns].sum() * constants["price-of-a-loading"]

@@ -75,6 +75,11 @@ class Reshaping:
     def _length(self, mixture: Mixture) -> float:
         return round(mixture.surprise + self._price(mixture.links), 1)
 
+    def _lead(self, revised: Mixture, present: Mixture) -> float:
+        saved = self._price(present.links) - self._price(revised.links)
+        saved = min(saved, self._evidence.constants["most-saving-of-an-amendment"])
+        return round(present.surprise - revised.surprise + saved, 1)
+
     def _grown(self, mixture: Mixture, least_gain: float) -> Mixture:
         """With further sources, each behind all the columns, for as long as they gain enough."""
         data, size = mixture.data, mixture.data.columns
@@ -161,8 +166,8 @@ class Reshaping:
         """Graphs one change away. Where none is shorter and items are shared, a fresh one too."""
         present = self._of(graph)
         found = [each for each in self._amended(present) if _thin(each) <= _thin(present)]
-        bar = self._length(present) - self._evidence.constants["lead-of-an-amendment"]
-        if not any(self._length(each) < bar and self._fits(each) for each in found):
+        bar = self._evidence.constants["lead-of-an-amendment"]
+        if not any(self._lead(each, present) > bar and self._fits(each) for each in found):
             fresh = [self._decomposed]
             found += [each for each in fresh if _thin(each) <= _thin(present)]
         for number, each in enumerate(found):
@@ -183,6 +188,6 @@ class Reshaping:
         revised = self._of(graph.revised(*difference(graph, add, remove)))
         if not self._fits(revised):
             return untestable("the revised graph does not explain the third moments")
-        found = round(self._length(self._of(graph)) - self._length(revised), 1)
+        found = self._lead(revised, self._of(graph))
         verdict: Verdict = "fails" if found > lead else "holds"
         return Answer(verdict, found, threshold=lead, rows=self._evidence.rows, strength=found)
