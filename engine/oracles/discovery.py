@@ -28,7 +28,7 @@ from latentry.engine.oracles.questions import (
     untestable,
 )
 from latentry.engine.oracles.ranks import Plan, Ranks, answers
-from latentry.engine.oracles.reshaping import Reshaping, reshaping_of
+from latentry.engine.oracles.reshaping import Reshaping, is_plain_tree, reshaping_of
 from latentry.engine.oracles.revision import Fits, Likelihood
 from latentry.engine.oracles.rivals import RIVALS
 from latentry.engine.oracles.settled import Scale, misread, standing
@@ -210,9 +210,8 @@ class DiscoveryOracles:
         if any(map(facts.get, ("misfit", *KNOWLEDGE))) or not self._reshaping:
             return []
         graph = graph_of(facts)
-        rings = any(len(block) > 2 for blocks in graph.blocks.values() for block in blocks)
-        plain = not (rings or facts.get("free") or self._is_tangled(graph))
-        return [] if plain else self._reshaping.candidates(graph)
+        settled = is_plain_tree(graph) and not self._is_tangled(graph)
+        return [] if settled else self._reshaping.candidates(graph)
 
     def _lacks_pure_pairs(self, facts: Facts) -> bool:
         """A search from below would have nothing to start from, even if no tolerance is allowed."""

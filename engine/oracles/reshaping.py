@@ -52,6 +52,13 @@ def _named(mixture: Mixture, prefix: str) -> Mixture:
     return replace(mixture, names=tuple(names)).ordered([*range(columns), *order])
 
 
+def is_plain_tree(graph: Model) -> bool:
+    """Whether it has no ring, no column among its causes, and no thin latent."""
+    rings = (block for blocks in graph.blocks.values() for block in blocks if len(block) > 2)
+    thin = (v for v, near in graph.core.items() if len(near) > 1 and len(graph.neighbours[v]) < 4)
+    return len(graph.core) == len(graph.latents) and not any(rings) and not any(thin)
+
+
 def reshaping_of(evidence: Evidence, shapes: HigherMoments) -> Reshaping | None:
     """None unless the table is small, long and evidently skewed."""
     small = len(evidence.ids) <= evidence.constants["most-columns-for-skew"]
