@@ -53,7 +53,7 @@ def test_a_misfit_survey_is_told_where_it_is_fragile_and_a_clean_one_is_not():
 
 def test_a_given_tolerance_overrides_the_chosen_one():
     rng = np.random.default_rng(0)
-    table = with_minor_factors(draw_table(population("L1 > L2 6; L2 > 6"), 10000, rng), rng)
+    table = with_minor_factors(draw_table(population("L1 > L2 4; L2 > 4"), 10000, rng), rng)
     strict = latentry.discover(table, tolerance=0)
     assert strict.run.tolerance == 0 and len(strict.edges) > len(latentry.discover(table).edges)
 

@@ -18,6 +18,7 @@ from latentry.engine.oracles.direction import Directions, Known
 from latentry.engine.oracles.evidence import Evidence
 from latentry.engine.oracles.exploration import factor_candidates
 from latentry.engine.oracles.higher_moments import HigherMoments
+from latentry.engine.oracles.length import excused
 from latentry.engine.oracles.questions import (
     Answer,
     Facts,
@@ -129,10 +130,13 @@ class DiscoveryOracles:
     def _reshaping(self) -> Reshaping | None:
         return reshaping_of(self.evidence, self._shapes)
 
+    def _excused(self, graph: Model) -> float:
+        return excused(self.evidence, self._fits.of(graph))
+
     def _suits_skew(self, graph: Model, **roles: Any) -> Answer:
         if not self._reshaping:
             return untestable("that takes a small table of continuous, skewed columns")
-        return self._reshaping.present_suits_skew(graph, **roles)
+        return self._reshaping.present_suits_skew(graph, self._excused(graph), **roles)
 
     def _take_tolerance(self, facts: Facts) -> None:
         tolerance = next((fact.value or 0.0 for fact in facts.get("misfit", {}).values()), 0.0)
@@ -207,11 +211,12 @@ class DiscoveryOracles:
         return factor_candidates(evidence, [active.ids[k] for k in at], correlation, count)
 
     def _amendments(self, facts: Facts) -> Iterable[Finding]:
-        if any(map(facts.get, ("misfit", *KNOWLEDGE))) or not self._reshaping:
+        allowed = self.evidence.stated and self.evidence.tolerance
+        if allowed or any(map(facts.get, KNOWLEDGE)) or not self._reshaping:
             return []
         graph = graph_of(facts)
         settled = is_plain_tree(graph) and not self._is_tangled(graph)
-        return [] if settled else self._reshaping.candidates(graph)
+        return [] if settled else self._reshaping.candidates(graph, self._excused(graph))
 
     def _lacks_pure_pairs(self, facts: Facts) -> bool:
         """A search from below would have nothing to start from, even if no tolerance is allowed."""

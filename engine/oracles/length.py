@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from math import comb, log
+from math import comb, inf, log
 
 import numpy as np
 
@@ -74,8 +74,18 @@ def length_with(evidence: Evidence, fitted: Fitted, chosen: int) -> float:
     )
 
 
+def excused(evidence: Evidence, fitted: Fitted) -> float:
+    """The part of a chi-square that diffuse misfit explains more briefly (Wu and Browne, 2015).
+
+    Without this, a small table's misfit would buy any graph that has links enough to absorb it.
+    """
+    chi_square, df = fitted.solution.discrepancy * evidence.rows, max(fitted.df, 1)
+    diffuse = df * (1 + log(max(chi_square / df, 1))) + evidence.constants["price-of-a-parameter"]
+    return max(chi_square - diffuse, 0) if evidence.tolerance and chi_square < inf else 0
+
+
 def length(evidence: Evidence, fitted: Fitted) -> float:
     """Faint paths, and covariances of what is no item, count extra: they are more often patches."""
     model, faint = fitted.model, _faint_paths(evidence, fitted.solution)
-    ties = sum(1 + len(model.core.keys() & pair) for pair in model.covariances)
-    return length_with(evidence, fitted, choices(model.dag) + ties + faint)
+    tied = sum(1 + len(model.core.keys() & pair) for pair in model.covariances)
+    return length_with(evidence, fitted, choices(model.dag) + tied + faint) - excused(evidence, fitted)

@@ -169,11 +169,11 @@ class Reshaping:
         bare = Mixture(self._sources.data, names, links, none, none[0], none[0])
         return bare.regressed(links, covariance).fitted()
 
-    def candidates(self, graph: Model) -> Iterator[Finding]:
+    def candidates(self, graph: Model, excused: float) -> Iterator[Finding]:
         """Graphs one change away. Where none is shorter and items are shared, a fresh one too."""
         present = self._of(graph)
         found = [each for each in self._amended(present) if _thin(each) <= _thin(present)]
-        bar = self._evidence.constants["lead-of-an-amendment"]
+        bar = self._evidence.constants["lead-of-an-amendment"] + excused
         if not any(self._lead(each, present) > bar and self._fits(each) for each in found):
             fresh = [self._decomposed]
             found += [each for each in fresh if _thin(each) <= _thin(present)]
@@ -190,11 +190,11 @@ class Reshaping:
         return mixture.chi_square < critical(level, max(mixture.df, 1))
 
     def present_suits_skew(
-        self, graph: Model, add: Terms = (), remove: Terms = (), lead: float = 0
+        self, graph: Model, excused: float, add: Terms = (), remove: Terms = (), lead: float = 0
     ) -> Answer:
         revised = self._of(graph.revised(*difference(graph, add, remove)))
         if not self._fits(revised):
             return untestable("the revised graph does not explain the third moments")
-        found = self._lead(revised, self._of(graph))
+        found = round(self._lead(revised, self._of(graph)) - excused, 1)
         verdict: Verdict = "fails" if found > lead else "holds"
         return Answer(verdict, found, threshold=lead, rows=self._evidence.rows, strength=found)
