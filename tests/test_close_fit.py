@@ -58,6 +58,14 @@ def test_a_given_tolerance_overrides_the_chosen_one():
     assert strict.run.tolerance == 0 and len(strict.edges) > len(latentry.discover(table).edges)
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_no_sketch_absorbs_the_misfit_of_a_small_table(seed):
+    rng = np.random.default_rng(seed)
+    table = with_minor_factors(draw_table(population("L1 > L2 4; L2 > 4"), 10000, rng), rng)
+    result = latentry.discover(table)
+    assert len(result.edges) == 9 and not result.covariances
+
+
 def test_facets_nest_under_their_factor_and_a_stray_item_is_listed():
     rng = np.random.default_rng(1)
     broad = rng.multivariate_normal(np.zeros(3), 0.75 * np.eye(3) + 0.25, 10000).T

@@ -42,6 +42,7 @@ CLUSTER = "cluster L1 L2, family L1, family L2"
 SEPARATED = "separated L1 L3"
 PATH = f"L1 > L2; L2 > L3; L3 > L4; {FOUR}"
 SQUARE = f"L1 > L2 L3; L2 > L4; L3 > L4; {FOUR}"
+COUNTED = "expected n1, broad L1, broad L2, broad L3, facet L4 L3"
 TWO_COLLIDERS = "collider L2 L1 L3, collider L3 L2 L4"
 # See test_rivals, test_thin and test_wider_recovery.
 TESTED_ELSEWHERE = ["likelihood-direction", "thin-latent", "thin-tree", "revise-absorb"]
@@ -297,6 +298,16 @@ CASES = {
         "covers L1 a b c",
         Scene(APART, facts="group a b c"),
         Scene(APART, facts="group a d"),
+    ),
+    "lift-doublet": (
+        "facet L2 L1",
+        Scene("L1 > L2 a b; L2 > c d", "L1 > a b c d", "misfit, covariance c d"),
+        Scene("L1 > L2 a b e; L2 > c d", "L1 > a b c d e", "misfit, covariance c d"),
+    ),
+    "trade-factors": (
+        "broad L4",
+        Scene(PATH, PATH, f"{COUNTED}, twins L1 L2 0.98, hangs L4 L3 0.8"),
+        Scene(PATH, PATH, f"{COUNTED}, twins L1 L2 0.85, hangs L4 L3 0.9"),
     ),
     "absorb-doublet": (
         "covariance d e",

@@ -20,7 +20,7 @@ NEW_NOISE = 0.3
 def amendments(mixture: Mixture, price: Price) -> Iterator[Mixture]:
     yield mixture
     yield from _added(mixture, price)
-    for change in (_blocks, pivots, _bypassed, turns, _split, _dissolved):
+    for change in (_blocks, pivots, bypasses, turns, _split, _dissolved):
         yield from (each for each in change(mixture) if is_acyclic(each.links))
 
 
@@ -43,7 +43,7 @@ def _blocks(mixture: Mixture) -> Iterator[Mixture]:
         children = fans.any(axis=1) & ~np.isin(np.arange(len(fans)), pair)
         for shared in (children & leaves, children) if fans[leaves].all(axis=1).sum() > 1 else ():
             links = mixture.links.copy()
-            links[np.ix_(shared, pair)] = True
+            links[:, pair] |= shared[:, None]
             if (links != mixture.links).any():
                 yield replace(mixture, links=links)
 
@@ -64,11 +64,11 @@ def pivots(mixture: Mixture) -> Iterator[Mixture]:
             yield replace(mixture, links=links, paths=paths * links)
 
 
-def _bypassed(mixture: Mixture) -> Iterator[Mixture]:
+def bypasses(mixture: Mixture) -> Iterator[Mixture]:
     """The reverse of a pivot: a parent that shares children with a latent reaches them directly."""
     links = mixture.links
     for latent in _latents(mixture):
-        for parent in np.flatnonzero(links[latent] & (links[:, latent] @ links)):
+        for parent in np.flatnonzero(links[latent] & (links[:, latent] @ links)).tolist():
             wider, paths = toggled(links, latent, parent), mixture.paths.copy()
             wider[:, parent] |= links[:, latent]
             paths[:, parent] += paths[:, latent] * paths[latent, parent]
@@ -92,7 +92,9 @@ def _split(mixture: Mixture) -> Iterator[Mixture]:
     links, sets = mixture.links, dict[tuple[int, ...], int]()
     for parent, fan in enumerate(links.T):
         children = np.flatnonzero(fan).tolist()
-        found = [*combinations([k for k in children if k < mixture.data.columns], 2)]
+        found: list[tuple[int, ...]] = [
+            *combinations([k for k in children if k < mixture.data.columns], 2)
+        ]
         found += combinations(children, len(children) - 1) if 2 < len(children) <= SMALL_FAN else ()
         found += (tuple(np.flatnonzero(fan & other).tolist()) for other in links.T[: parent + 1])
         whole = tuple(children) if parent in _latents(mixture) else ()

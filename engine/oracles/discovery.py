@@ -32,7 +32,7 @@ from latentry.engine.oracles.ranks import Plan, Ranks, answers
 from latentry.engine.oracles.reshaping import Reshaping, is_plain_tree, reshaping_of
 from latentry.engine.oracles.revision import Fits, Likelihood
 from latentry.engine.oracles.rivals import RIVALS
-from latentry.engine.oracles.settled import Scale, misread, standing
+from latentry.engine.oracles.settled import Scale, misread, standing, twins
 from latentry.engine.oracles.sketches import sketch_candidates
 from latentry.engine.oracles.surrogates import Composer, Surrogates
 from latentry.engine.oracles.thin import Triangles
@@ -198,7 +198,8 @@ class DiscoveryOracles:
                 return misread(graph_of(facts))
             case "standing":
                 fitted = self._fits.of(graph_of(facts))
-                return standing(self.evidence, fitted, self._scales, self._shapes)
+                close = twins(self.evidence, fitted) if self._factors else ()
+                return chain(standing(self.evidence, fitted, self._scales, self._shapes), close)
         raise RuleError(f"there is no screen called '{name}'")
 
     def _groups(self, facts: Facts, *, of_latents: bool) -> Iterable[Finding]:

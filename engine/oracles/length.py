@@ -45,7 +45,7 @@ def price_of_links(evidence: Evidence, links: Links) -> float:
     )
     links = np.delete(np.delete(links, tied, axis=0), tied, axis=1) if tied else links
     inner = links.any(axis=0) | (np.arange(len(links)) >= columns)
-    named, chosen, odd = 0, 0, len(tied) + int(inner[:columns].sum())
+    named, chosen, odd = 0, 0.0, len(tied) + int(inner[:columns].sum())
     sets = Counter((links[~inner] @ 2 ** np.arange(len(links))).tolist())
     for parents, items in sorted(sets.items(), key=lambda entry: (-entry[1], entry[0])):
         if named & parents and items < constants["columns-of-a-factor"]:
@@ -88,4 +88,6 @@ def length(evidence: Evidence, fitted: Fitted) -> float:
     """Faint paths, and covariances of what is no item, count extra: they are more often patches."""
     model, faint = fitted.model, _faint_paths(evidence, fitted.solution)
     tied = sum(1 + len(model.core.keys() & pair) for pair in model.covariances)
-    return length_with(evidence, fitted, choices(model.dag) + tied + faint) - excused(evidence, fitted)
+    return length_with(evidence, fitted, choices(model.dag) + tied + faint) - excused(
+        evidence, fitted
+    )

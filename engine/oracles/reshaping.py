@@ -158,7 +158,7 @@ class Reshaping:
         return replace(self._known[kind], names=names)
 
     def _started(self, graph: Model, names: tuple[str, ...], links: Links) -> Mixture:
-        """From the fit of the covariances, with a faint source for each pair of correlated errors."""
+        """From the fit of the covariances, with a faint source for each tie."""
         evidence = self._evidence
         fitted = fit(graph, evidence.ids, evidence.correlation, PRECISION / evidence.rows)
         moments = fitted.moments.moments

@@ -82,6 +82,14 @@ def misread(model: Model) -> Iterator[Finding]:
             yield Finding("misread", (middle, a, b), 0.0)
 
 
+def twins(evidence: Evidence, fitted: Fitted) -> Iterator[Finding]:
+    columns, covariance = len(evidence.ids), fitted.solution.covariance
+    closeness = np.triu(np.abs(scaled(covariance[columns:, columns:])), 1)
+    for a, b in np.argwhere(closeness > evidence.constants["least-alike"]).tolist():
+        pair = fitted.nodes[columns + a], fitted.nodes[columns + b]
+        yield Finding("twins", pair, rounded(closeness[a, b]))
+
+
 def _kin(evidence: Evidence, fitted: Fitted) -> Iterator[Finding]:
     """Families of latents with items, by average linkage, if there are two and they stand apart."""
     model, constants = fitted.model, evidence.constants

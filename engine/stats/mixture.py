@@ -82,7 +82,7 @@ class Mixture:
 
     @cached_property
     def effects(self) -> Array:
-        return np.linalg.inv(np.eye(len(self.paths)) - self.paths)
+        return np.asarray(np.linalg.inv(np.eye(len(self.paths)) - self.paths), float)
 
     @cached_property
     def covariance(self) -> Array:
@@ -197,7 +197,7 @@ class Mixture:
         return gains
 
     def pruned(self, price: Price) -> tuple[float, Mixture]:
-        """The faintest links go in turn. This gives the best stop, and its likely surprise and price."""
+        """The faintest links go in turn. This gives the best stop, after its likely length."""
         (descent, curvature, prior), cells = self._own, np.argwhere(self.links)
         count, errors = len(cells), np.linalg.inv(curvature)
         surprise, values = (

@@ -7,11 +7,13 @@ from functools import cache
 from itertools import combinations_with_replacement, permutations
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.linalg import blas, cholesky, lapack
 
 from latentry.engine.data.dataset import Array
 from latentry.engine.stats.solution import Indices
 
+Floats = NDArray[np.floating]  # slopes have single precision, at twice the speed
 POWER_STEPS = 15
 
 
@@ -32,7 +34,7 @@ def imprints(footprints: Array) -> tuple[Array, Array]:
     return second, third
 
 
-def moved(along: Array, first: Array, second: Array) -> tuple[Array, Array]:
+def moved(along: Floats, first: Floats, second: Floats) -> tuple[Array, Array]:
     """How both imprints change when footprints move `along` some directions.
 
     `first` sums those footprints, and `second` the imprints of their variances, for each direction.
@@ -78,7 +80,7 @@ class Skews:
         pairs = len(_cells(self.columns, 2).T)
         return float(np.mean((self.moments**2 * self._precisions)[pairs:]))
 
-    def in_errors(self, vectors: Array) -> Array:
+    def in_errors(self, vectors: Floats) -> Array:
         """Columns of differences in the moments, as independent standard errors."""
         if self.weights is None:
             return np.asarray(vectors * np.sqrt(self._precisions)[:, None])
