@@ -27,10 +27,13 @@ _GRACE = 2.0  # seconds in which a database may enforce a time limit itself
 class Store(ABC):
     """An open database. Get one from `connect.open_store`."""
 
+    temporary = False  # whether closing it discards all that it holds
+
     def __init__(self, name: str) -> None:
         self.name = name  # for messages: it never holds a password
         self.begun: list[str] = []  # the ids of the runs that were added through it
         self._worker = Worker()
+        self._closing: Future[None] | None = None
 
     def query(
         self, cypher: str, parameters: Parameters | None = None, *, timeout: float = DEFAULT_TIMEOUT
@@ -60,6 +63,8 @@ class Store(ABC):
         futures = [self._worker.submit(job) for job in jobs]
 
         def rows_of(future: Future[list[Row]]) -> list[Row]:
+            for written in writing:
+                written.result()
             try:
                 return future.result(limit + _GRACE)
             except TimeoutError:
@@ -67,9 +72,9 @@ class Store(ABC):
                 raise QueryError(f"{passed}: narrow it, or raise the timeout") from None
 
         try:
+            yield [partial(rows_of, future) for future in futures]
             for future in writing:
                 future.result()
-            yield [partial(rows_of, future) for future in futures]
         finally:
             for future in futures:
                 future.cancel()
@@ -91,8 +96,12 @@ class Store(ABC):
     def raise_format(self) -> None:
         """Marks the store with this release's format, in one step, so that older ones refuse it."""
 
+    def start_closing(self) -> None:
+        """Once its present queries have ended, while the caller goes on. `close` waits for that."""
+        self._closing = self._worker.submit(self._close)
+
     def close(self) -> None:
-        self._worker.stop(self._close)
+        self._worker.stop(self._closing.result if self._closing else self._close)
 
     def _plain(self, value: Any) -> Any:
         value = self._unwrap(value)

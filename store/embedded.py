@@ -172,6 +172,8 @@ class _Throwaway(EmbeddedStore):
     """All its writes are one transaction, which is rolled back. So none reaches the disk, and the
     next throwaway can have the database, which has parsed the rules by then."""
 
+    temporary = True
+
     def _transaction(self) -> AbstractContextManager[object]:
         if not self._database.is_transaction_active():
             self._database.begin()

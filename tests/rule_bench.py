@@ -103,7 +103,8 @@ class Bench:
             book = replace(book, schedules=book.schedules | {"discover": schedule})
         self.engine = Engine(book, self.ledger, self.panel, self.store, uuid.uuid4().hex, 60)
         self.engine.run("discover")
-        return self
+        with self.engine.checking():
+            return self
 
     @property
     def fired(self):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from itertools import count
 from typing import Any
@@ -74,16 +74,22 @@ class Engine:
     def run(self, schedule: str) -> None:
         with self.suspecting_own_rules():
             self._follow(schedule, depth=0)
+
+    @contextmanager
+    def checking(self) -> Iterator[None]:
+        """The store checks the invariants meanwhile. A breach outranks any error that it causes."""
         invariants = self.book.invariants.values()
         queries = [(query, {"run": self._run}) for _, query in invariants]
-        with self._store.matching(
-            queries, self._timeout, after=self._pending(members=True)
-        ) as results:
-            for (path, _), rows in zip(invariants, results, strict=True):
-                with blamed_on(path):
-                    if breach := min(map(str, rows()), default=None):
-                        culprit = _own_files(self._applied) or "the rules"
-                        raise ValueError(f"{culprit} broke this invariant at {breach}")
+        writes = self._pending(None, members=True)
+        with self._store.matching(queries, self._timeout, after=writes) as results:
+            try:
+                yield
+            finally:
+                for (path, _), rows in zip(invariants, results, strict=True):
+                    with blamed_on(path):
+                        if breach := min(map(str, rows()), default=None):
+                            culprit = _own_files(self._applied) or "the rules"
+                            raise ValueError(f"{culprit} broke this invariant at {breach}")
 
     def suspecting_own_rules(self) -> AbstractContextManager[None]:
         return _suspecting(self._applied, "the oracles cannot work with what it concluded")
@@ -155,9 +161,11 @@ class Engine:
             fired |= obstacle is None
         return fired
 
-    def _pending(self, *, members: bool, tests: bool = False) -> list[Statement]:
-        """MEMBER links and tests are written only for a rule that looks for them."""
-        step = self.ledger.pending() or Step()
+    def _pending(
+        self, kinds: Collection[str] | None, *, members: bool, tests: bool = False
+    ) -> list[Statement]:
+        """Facts, MEMBER links and tests are written only for a rule that looks for them."""
+        step = self.ledger.pending(kinds)
         step.linked = self.ledger.newly_linked() if members else []
         if tests and (fresh := range(self._tests_written, len(self.tests))):
             step.names = {v: v for v in self.ledger.latents} | self.ledger.labels
@@ -179,7 +187,9 @@ class Engine:
             yield []
             return
         members, tests = any(r.reads_members for r in rules), any(r.reads_tests for r in rules)
-        writes = self._pending(members=members, tests=tests)
+        read = [rule.reads for rule in rules if rule.reads is not None]
+        kinds = frozenset().union(*read) if len(read) == len(rules) else None
+        writes = self._pending(kinds, members=members, tests=tests)
         keyed = {(rule.header.id, *parameters.items()): rule for rule in rules}
         queries = {
             key: (rule.query, {**rule.values_from(known), **parameters, "run": self._run})

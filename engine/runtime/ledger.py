@@ -38,7 +38,8 @@ class Ledger:
         self.progress = 0  # counts the changes to all but scratch facts
         self._successors: dict[tuple[str, str], set[str]] = defaultdict(set)
         self._stored: dict[str, Fact | None] = {}  # None once retired
-        self._touched: dict[str, None] = {}
+        self._touched: dict[str, dict[str, None]] = defaultdict(dict)  # keys, by kind
+        self._redrawn = True
         self._stored_variables: dict[str, Variable] = {}
         self._stored_links: set[Link] = set()
         self._linked: set[str] = set()  # the facts that have their MEMBER links in the store
@@ -141,18 +142,18 @@ class Ledger:
 
     def _set(self, fact: Fact) -> None:
         self.facts[fact.key] = fact
-        self._touched[fact.key] = None
+        self._touched[fact.kind][fact.key] = None
+        self._redrawn |= fact.kind in STRUCTURE or bool(self.kinds[fact.kind].role)
         if self.kinds[fact.kind].acyclic:
             successors = self._successors[fact.kind, fact.args[0]]
             (successors.add if fact.live else successors.discard)(fact.args[1])
         self.progress += not self.kinds[fact.kind].scratch
 
-    def pending(self) -> Step | None:
-        """What changed since the last call."""
-        if not self._touched and self._stored_variables:
-            return None
+    def pending(self, kinds: Collection[str] | None) -> Step:
+        """What the store lacks of the graph, and of the facts of these kinds or else of all."""
         step = Step()
-        for key in self._touched:
+        due = [kind for kind in self._touched if kinds is None or kind in kinds]
+        for key in (key for kind in due for key in self._touched.pop(kind)):
             fact, stored = self.facts[key], self._stored.get(key)
             if fact.live and stored is None:
                 (step.revived if key in self._stored else step.facts).append(fact)
@@ -166,7 +167,9 @@ class Ledger:
                     self._linked.remove(key)
                     step.unlinked.append(key)
                 self._stored[key] = None
-        self._touched.clear()
+        if not self._redrawn:
+            return step
+        self._redrawn = False
         for variable in self.variables.values():
             if (before := self._stored_variables.get(variable.id)) is not variable:
                 (step.recast if before else step.variables).append(variable)

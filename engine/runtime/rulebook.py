@@ -27,6 +27,7 @@ ANCHOR = re.compile(
     r"(UNWIND \[.*\] AS kind\s+)?"
     r"MATCH \(\w+:Fact \{run: \$run, kind: (kind|'[\w-]+'), live: true\}\)"
 )
+FACT_PATTERN = re.compile(r":Fact \{run: \$run, (?:(?:kind|key): '([\w-]+)|(kind): kind\b)?")
 FILES = ("*.cypher", "facts.toml", "schedule.toml", "levels.toml")
 COLUMNS = ("conclude", "withdraw", "premises", "holds", "fails", "claims", "defers", "score")
 
@@ -128,6 +129,15 @@ class Rule:
         """
         opening = ANCHOR.match(self.query) if self.built_in else None
         return re.findall(r"'([\w-]+)'", opening[0]) if opening else []
+
+    @cached_property
+    def reads(self) -> frozenset[str] | None:
+        """The kinds of fact that it can match, or None if that may be any."""
+        patterns = FACT_PATTERN.findall(self.query)
+        if self.reads_members or ("", "") in patterns or len(patterns) < self.query.count(":Fact"):
+            return None
+        unwound = "".join(re.findall(r"UNWIND \[(.*)\] AS kind", self.query))
+        return frozenset([*(kind for kind, _ in patterns), *re.findall(r"'([\w-]+)'", unwound)])
 
     @cached_property
     def constants(self) -> dict[str, str]:

@@ -98,6 +98,7 @@ class Session:
     role: Literal["item"] | None = None  # of a column, until a fact says otherwise
     inputs: tuple[str, ...] = ()  # the files that it reads, besides the table and the rules
 
+    @_few_collections()
     def run(
         self,
         complete: Callable[[Record], Record],
@@ -124,7 +125,7 @@ class Session:
         )
         tell = progress or (lambda _: None)
         timeout = checked("timeout", timeout, 0.001, 1e6) or TIMEOUT
-        with _few_collections(), open_store(db, create=True) as store:
+        with open_store(db, create=True) as store:
             for path, query in self.book.own_queries():
                 with blamed_on(path):
                     store.validate(query)
@@ -137,10 +138,14 @@ class Session:
                     engine.run(self.method)
                 tell("estimating the final model, and its standard errors")
                 small = len(dataset.names) < MANY_COLUMNS
-                with engine.suspecting_own_rules(), one_thread() if small else _one_pool():
-                    record = complete(self._record(run, engine))
+                with engine.checking():
+                    if store.temporary:
+                        store.start_closing()
+                    with engine.suspecting_own_rules(), one_thread() if small else _one_pool():
+                        record = complete(self._record(run, engine))
             except (InputError, RuleError):
-                delete_run(store, run.id)
+                if not store.temporary:
+                    delete_run(store, run.id)
                 raise
             seconds = time.perf_counter() - clock
             record = replace(record, run=replace(record.run, finished=True, seconds=seconds))

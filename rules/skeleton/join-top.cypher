@@ -8,8 +8,10 @@ departure = """Above `largest-complete-top` active variables, only the closest p
 A column must be correlated with the latent, and two columns are not joined."""
 */
 MATCH (near:Fact {run: $run, kind: 'near', live: true})
-MATCH (near)-[:MEMBER]->(a:Latent)
-MATCH (near)-[:MEMBER]->(b)
+UNWIND [near.args, [near.args[1], near.args[0]]] AS ends
+MATCH (a:Latent {run: $run, id: ends[0]})
+WITH near, ends, a
+MATCH (b:Variable {run: $run, id: ends[1]})
 WHERE b:Measured OR a.id < b.id
 RETURN [[CASE WHEN b:Latent THEN 'edge' ELSE 'arrow' END, a.id, b.id],
         ['provisional', a.id, b.id]] AS conclude,

@@ -7,24 +7,19 @@ and Vs, the tetrad between {Vi, Vj} and {Vk, Vs} vanishes."""
 departure = """Only clusters near each other, and in no family yet, are tried. With fewer than two
 variables outside, the paper's condition is vacuous. Here it is untestable."""
 */
-MATCH (one:Fact {run: $run, kind: 'impure', live: true})
-MATCH (one)-[:MEMBER]->()<-[:MEMBER]-(near)-[:MEMBER]->(neighbour)
-WHERE near.kind = 'near'
-WITH DISTINCT one, neighbour
-MATCH (neighbour)<-[:MEMBER]-(near)
-WHERE near.kind = 'near'
-WITH DISTINCT one, near.args AS pair
-UNWIND pair AS id
-WITH DISTINCT one, id
-MATCH (:Variable {run: $run, id: id})<-[:MEMBER]-(other)
-WHERE other.kind = 'impure' AND one.key < other.key
-  AND none(v IN one.args WHERE v IN other.args)
-WITH DISTINCT one, other
-UNWIND [one, other] AS impure
-MATCH (impure)-[:MEMBER]->()<-[:MEMBER]-(alone)
-WHERE alone.kind = 'family' AND size(alone.args) = 1
-WITH one, other, collect(alone.key) AS singles
-WHERE size(singles) = size(one.args) + size(other.args)
+MATCH (impure:Fact {run: $run, kind: 'impure', live: true})
+WHERE all(id IN impure.args WHERE EXISTS { MATCH (f:Fact {run: $run, key: 'family(' + id + ')'}) WHERE f.live })
+WITH collect(impure) AS lone
+WHERE size(lone) > 1
+WITH lone, COLLECT { MATCH (near:Fact {run: $run, kind: 'near', live: true}) RETURN near.args } AS offered
+UNWIND lone AS one
+WITH lone, offered, one,
+     reduce(ids = [], near IN [n IN offered WHERE any(v IN n WHERE v IN one.args)] | ids + near) AS next
+WITH lone, one,
+     reduce(ids = [], near IN [n IN offered WHERE any(v IN n WHERE v IN next)] | ids + near) AS around
+UNWIND [other IN lone WHERE one.key < other.key AND any(v IN other.args WHERE v IN around)
+                        AND none(v IN one.args WHERE v IN other.args)] AS other
+WITH one, other, [id IN one.args + other.args | 'family(' + id + ')'] AS singles
 RETURN [['family'] + one.args + other.args] AS conclude,
        singles AS withdraw,
        [one.key, other.key] AS premises,

@@ -8,17 +8,19 @@ departure = """C1 is the pure part of a family nearby. With no Vs at all, the pa
 vacuous. Here it is untestable, and `join-top` draws the same edges."""
 */
 MATCH (impure:Fact {run: $run, kind: 'impure', live: true})
-MATCH (impure)-[:MEMBER]->()<-[:MEMBER]-(alone)
-WHERE alone.kind = 'family' AND size(alone.args) = 1
-WITH impure, collect(alone.key) AS singles
-WHERE size(singles) = size(impure.args)
-MATCH (impure)-[:MEMBER]->()<-[:MEMBER]-(near)-[:MEMBER]->()<-[:MEMBER]-(family)
-WHERE near.kind = 'near' AND family.kind = 'family' AND size(family.args) > 1
-WITH DISTINCT impure, singles, family
-OPTIONAL MATCH (family)-[:MEMBER]->()<-[:MEMBER]-(inner)
-WHERE inner.kind = 'impure' AND all(v IN inner.args WHERE v IN family.args)
-WITH impure, singles, family, collect(inner.args) AS inside
-WITH impure, singles, family, impure.args AS C2,
+WHERE all(id IN impure.args WHERE EXISTS { MATCH (f:Fact {run: $run, key: 'family(' + id + ')'}) WHERE f.live })
+WITH collect(impure) AS lone
+WHERE size(lone) > 0
+WITH lone, COLLECT { MATCH (f:Fact {run: $run, kind: 'family', live: true}) WHERE size(f.args) > 1 RETURN f } AS families
+WHERE size(families) > 0
+WITH lone, families, COLLECT { MATCH (f:Fact {run: $run, kind: 'near', live: true}) RETURN f.args } AS offered,
+     COLLECT { MATCH (f:Fact {run: $run, kind: 'impure', live: true}) RETURN f.args } AS parts
+UNWIND lone AS impure
+WITH impure, families, parts,
+     reduce(ids = [], near IN [n IN offered WHERE any(v IN n WHERE v IN impure.args)] | ids + near) AS next
+UNWIND [family IN families WHERE any(v IN family.args WHERE v IN next)] AS family
+WITH impure, family, [part IN parts WHERE all(v IN part WHERE v IN family.args)] AS inside
+WITH impure, family, impure.args AS C2, [id IN impure.args | 'family(' + id + ')'] AS singles,
      [v IN family.args WHERE none(part IN inside WHERE v IN part)] AS C1
 WHERE size(C1) > 1
 RETURN [['family'] + family.args + C2] AS conclude,
