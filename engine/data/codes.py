@@ -96,7 +96,7 @@ def _core(column: Column) -> list[float]:
 
 def _isolated(column: Column) -> Iterator[tuple[float, float]]:
     """Each usual code beyond a wide gap, with its distance as a multiple of the rest's range."""
-    if not (core := _core(column)):
+    if not any(map(looks_like_code, column.counts)) or not (core := _core(column)):
         return
     low, high, step = core[0], core[-1], float(np.median(np.diff(core)))
     floored = low >= 0 and column.many

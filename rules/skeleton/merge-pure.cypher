@@ -24,9 +24,15 @@ UNWIND joined AS other
 WITH pure, one, other
 WHERE one.key < other.key AND size(one.args) + size(other.args) <= $largest_family
 WITH one, other, min(pure) AS pure
+// Two lone members have passed this very test, to become a cluster.
+OPTIONAL MATCH (near:Fact {run: $run, key: 'near' + substring(pure, size('pure'))})
+WITH one, other, pure, CASE size(one.args) + size(other.args) WHEN 2 THEN near.value END AS closeness
 RETURN [['family'] + one.args + other.args] AS conclude,
        [one.key, other.key] AS withdraw,
        [one.key, other.key, pure] AS premises,
-       [{test: 'rank', left: [one.args, other.args], right: [one.args, other.args, 'all others'],
-         at_most: 1, level: 'cluster'}] AS holds,
+       CASE WHEN closeness IS NULL
+            THEN [{test: 'rank', left: [one.args, other.args], right: [one.args, other.args, 'all others'],
+                   at_most: 1, level: 'cluster'}]
+            ELSE [] END AS holds,
+       closeness AS score,
        [one.key, other.key] AS claims
