@@ -57,7 +57,7 @@ def true_mixture(seed):
     scale, none = np.sqrt(covariance.diagonal()), np.zeros(len(names))
     bare = Mixture(Skews.of(table, len(table)), tuple(names), paths != 0, paths, none, none)
     rough = bare.regressed(bare.links, covariance / scale / scale[:, None]).fitted()
-    return replace(rough, data=rough.data.weighed(rough.footprints, rough.skews)).fitted()
+    return replace(rough, data=rough.data.weighed(rough.footprints, rough.skews, 15)).fitted()
 
 
 def test_skew_finds_the_latents_that_covariances_miss():

@@ -29,11 +29,12 @@ from latentry.engine.oracles.questions import (
     untestable,
 )
 from latentry.engine.oracles.ranks import Plan, Ranks, answers
-from latentry.engine.oracles.reshaping import Reshaping, is_plain_tree, reshaping_of
+from latentry.engine.oracles.reshaping import Reshaping, is_plain_tree
 from latentry.engine.oracles.revision import Fits, Likelihood
 from latentry.engine.oracles.rivals import RIVALS
 from latentry.engine.oracles.settled import Scale, misread, standing, twins
 from latentry.engine.oracles.sketches import sketch_candidates
+from latentry.engine.oracles.sources import sources_of
 from latentry.engine.oracles.surrogates import Composer, Surrogates
 from latentry.engine.oracles.thin import Triangles
 from latentry.engine.oracles.thin_trees import tree_candidates
@@ -128,7 +129,8 @@ class DiscoveryOracles:
 
     @cached_property
     def _reshaping(self) -> Reshaping | None:
-        return reshaping_of(self.evidence, self._shapes)
+        sources = sources_of(self.evidence, self._shapes)
+        return sources and Reshaping(self.evidence, sources, self._fits.sketches)
 
     def _excused(self, graph: Model) -> float:
         return excused(self.evidence, self._fits.of(graph))
@@ -149,7 +151,7 @@ class DiscoveryOracles:
             case "rank" | "uncorrelated" | "independent":
                 active = cache(partial(self.active, facts))
                 method = getattr(Ranks(self.evidence, self.surrogates(facts), active), name)
-            case "present_fits" | "revised_fits" | "present_is_likelier":
+            case "present_fits" | "revised_fits" | "present_is_likelier" | "fits_exactly":
                 method = getattr(self.likelihood(facts), name)
             case "gin" | "order" | "straight" | "unshielded":
                 method = partial(getattr(self.directions(facts), name), self.surrogates(facts))
@@ -157,8 +159,6 @@ class DiscoveryOracles:
                 method = partial(self.triangles(facts).test, name)
             case "present_suits_skew":
                 method = partial(self._suits_skew, graph_of(facts))
-            case "fits_exactly":
-                method = self.triangles(facts).fits_exactly
             case _ if kind in RIVALS:
                 method = partial(self.directions(facts).rival, kind, self.surrogates(facts))
             case _:
@@ -213,11 +213,12 @@ class DiscoveryOracles:
 
     def _amendments(self, facts: Facts) -> Iterable[Finding]:
         allowed = self.evidence.stated and self.evidence.tolerance
-        if allowed or any(map(facts.get, KNOWLEDGE)) or not self._reshaping:
+        if allowed or any(map(facts.get, KNOWLEDGE)):
             return []
         graph = graph_of(facts)
-        settled = is_plain_tree(graph) and not self._is_tangled(graph)
-        return [] if settled else self._reshaping.candidates(graph, self._excused(graph))
+        if (is_plain_tree(graph) and not self._is_tangled(graph)) or not self._reshaping:
+            return []
+        return self._reshaping.candidates(graph, self._excused(graph))
 
     def _lacks_pure_pairs(self, facts: Facts) -> bool:
         """A search from below would have nothing to start from, even if no tolerance is allowed."""

@@ -9,20 +9,18 @@ from itertools import combinations
 
 import numpy as np
 
+from latentry.engine.data.dataset import Array
 from latentry.engine.model.model import Model
 from latentry.engine.oracles.amendments import amendments, bypassing, pivots, turns
 from latentry.engine.oracles.evidence import Evidence, critical
-from latentry.engine.oracles.higher_moments import HigherMoments
 from latentry.engine.oracles.length import price_of_links
 from latentry.engine.oracles.questions import Answer, Finding, Verdict, untestable
 from latentry.engine.oracles.revision import PRECISION, Terms, difference
-from latentry.engine.oracles.sketches import TIE, fans
+from latentry.engine.oracles.sketches import TIE, Shape, fans, shape_of
 from latentry.engine.stats.fitting import fit
 from latentry.engine.stats.mixture import Links, Mixture, ties
-from latentry.engine.stats.skews import Skews
 
 OFFERED = 6
-EVIDENT = 10  # a chi-square for each column, which a source gains however errors are weighed
 
 
 def _kind(links: Links) -> object:
@@ -59,21 +57,14 @@ def is_plain_tree(graph: Model) -> bool:
     return len(graph.core) == len(graph.latents) and not any(rings) and not any(thin)
 
 
-def reshaping_of(evidence: Evidence, shapes: HigherMoments) -> Reshaping | None:
-    """None unless the table is small, long and evidently skewed."""
-    small = len(evidence.ids) <= evidence.constants["most-columns-for-skew"]
-    table = shapes.table() if small else None
-    if table is None or len(table) < evidence.levels["skew-fits"].least_rows:
-        return None
-    data = Skews.of(table, min(len(table), evidence.rows))
-    return Reshaping(evidence, data) if data.skew > evidence.constants["least-skew"] else None
-
-
 class Reshaping:
-    """A graph is judged in the order of its edges that suits the moments best."""
+    """A graph is judged in the order of its edges that suits the moments best.
 
-    def __init__(self, evidence: Evidence, data: Skews) -> None:
-        self._evidence, self._plain = evidence, data
+    `starts` gains the second moments of each candidate, from which its covariances are fitted.
+    """
+
+    def __init__(self, evidence: Evidence, sources: Mixture, starts: dict[Shape, Array]) -> None:
+        self._evidence, self._sources, self._starts = evidence, sources, starts
         self._known: dict[object, Mixture] = {}
 
     def _price(self, links: Links) -> float:
@@ -86,34 +77,6 @@ class Reshaping:
         saved = self._price(present.links) - self._price(revised.links)
         saved = min(saved, self._evidence.constants["most-saving-of-an-amendment"])
         return round(present.surprise - revised.surprise + saved, 1)
-
-    def _grown(self, mixture: Mixture, least_gain: float) -> Mixture:
-        """With further sources, each behind all the columns, for as long as they gain enough."""
-        data, size = mixture.data, mixture.data.columns
-        while len(mixture.links) < 2 * size:
-            starts = []
-            for footprint, skew in data.further_sources(mixture.residuals):
-                starts.append(start := mixture.with_latent(skew=skew))
-                start.links[:size, -1] = True
-                start.paths[:size, -1] = np.linalg.solve(data.whitener, footprint)
-            best = min((start.fitted(1) for start in starts), key=lambda each: each.cost)
-            if mixture.chi_square - best.chi_square < least_gain:
-                break
-            mixture = best
-        return mixture
-
-    @cached_property
-    def _sources(self) -> Mixture:
-        """They set the weights, which so owe nothing to any graph. The evident ones come first."""
-        size, none = self._plain.columns, np.zeros((self._plain.columns,) * 2)
-        found = Mixture(
-            self._plain, self._evidence.ids, none > 0, none, np.full(size, 0.7), none[0]
-        )
-        level = self._evidence.at("further-source", Model(), latents=False).level
-        for least_gain in (EVIDENT * size, critical(level, size + 1)):
-            found = self._grown(found.fitted(), least_gain)
-            found = replace(found, data=found.data.weighed(found.footprints, found.skews))
-        return found.fitted()
 
     def _best(self, starts: Iterable[Mixture]) -> list[Mixture]:
         """The few that promise most once they are pruned, fitted and from the shortest."""
@@ -170,20 +133,23 @@ class Reshaping:
         return bare.regressed(links, covariance).fitted()
 
     def candidates(self, graph: Model, excused: float) -> Iterator[Finding]:
-        """Graphs one change away. Where none is shorter and items are shared, a fresh one too."""
+        """Graphs one change away. Where none is shorter, a fresh one too."""
         present = self._of(graph)
         found = [each for each in self._amended(present) if _thin(each) <= _thin(present)]
         bar = self._evidence.constants["lead-of-an-amendment"] + excused
         if not any(self._lead(each, present) > bar and self._fits(each) for each in found):
-            fresh = [self._decomposed]
-            found += [each for each in fresh if _thin(each) <= _thin(present)]
+            found += [self._decomposed] * (_thin(self._decomposed) <= _thin(present))
         for number, each in enumerate(found):
             named = _named(each, prefix := f"?{number:02}")
             known = self._known.setdefault(kind := _kind(named.links), named)
             self._known[kind] = min(known, named, key=self._length)
             if kind != _kind(present.links):
                 cells = np.argwhere(named.links.T).tolist()
-                yield from fans(prefix, [(named.names[a], named.names[b]) for a, b in cells])
+                arrows = [(named.names[a], named.names[b]) for a, b in cells]
+                nodes = [v for v in named.names if not v.startswith(TIE)]
+                shape = shape_of((arrow for arrow in arrows if arrow[0] in nodes), nodes)
+                self._starts[shape] = named.covariance[: len(nodes), : len(nodes)]
+                yield from fans(prefix, arrows)
 
     def _fits(self, mixture: Mixture) -> bool:
         level = self._evidence.at("skew-fits", Model(), latents=False).level

@@ -204,17 +204,27 @@ class Likelihood:
     ) -> Answer:
         return self._compare(True, add, remove, level)
 
-    def present_is_likelier(self, add: Terms = (), remove: Terms = (), lead: float = 0) -> Answer:
-        """By the chi-square and the length of the description, for graphs of any two sizes."""
+    def _redrawn(self, add: Statements, remove: Statements) -> Fitted:
         evidence, before = self._evidence, self._fits.of(self.graph)
-        revised = before.model.revised(*difference(self.graph, add, remove))
+        revised = before.model.revised(add, remove)
         kept = set(revised.latents) <= set(before.model.latents)
         start = self._fits.sketched(revised) or (before if kept else None)
         after = fit(revised, evidence.ids, evidence.correlation, PRECISION / evidence.rows, start)
+        if not kept and isfinite(after.solution.discrepancy):
+            self._fits.sketches[shape_of(revised.edges, after.nodes)] = after.moments.moments
+        return after
+
+    def fits_exactly(self, add: Terms = (), remove: Terms = ()) -> Answer:
+        after = self._redrawn(*difference(self.graph, add, remove))
+        evidence, level, _ = self._evidence.at("exact-tree", after.model, latents=False)
+        return evidence.judge(after.solution.discrepancy * evidence.rows, after.df or 1, level)
+
+    def present_is_likelier(self, add: Terms = (), remove: Terms = (), lead: float = 0) -> Answer:
+        """By the chi-square and the length of the description, for graphs of any two sizes."""
+        evidence, before = self._evidence, self._fits.of(self.graph)
+        after = self._redrawn(*difference(self.graph, add, remove))
         if not isfinite(before.solution.discrepancy - after.solution.discrepancy):
             return untestable("the revised graph could not be fitted")
-        if not kept:
-            self._fits.sketches[shape_of(revised.edges, after.nodes)] = after.moments.moments
         found = round(length(evidence, before) - length(evidence, after), 2)
         if found > lead and self._runs_away(after, rough=bool(model_misfit(evidence, after))):
             return untestable("the revised graph has estimates that run away")

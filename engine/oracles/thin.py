@@ -12,11 +12,10 @@ from latentry.engine.oracles.direction import Directions, Known, or_untestable
 from latentry.engine.oracles.evidence import Evidence, critical
 from latentry.engine.oracles.higher_moments import HigherMoments
 from latentry.engine.oracles.questions import Answer, Unusable, parts_of
-from latentry.engine.oracles.revision import PRECISION, Terms
+from latentry.engine.oracles.revision import Terms
 from latentry.engine.oracles.rivals import lead, noise_price
 from latentry.engine.oracles.surrogates import Surrogates
 from latentry.engine.stats.cleaning import bulk_shape
-from latentry.engine.stats.fitting import fit
 from latentry.engine.stats.pairwise import standardised
 from latentry.engine.stats.star import (
     Star,
@@ -107,12 +106,6 @@ class Triangles:
                 revised,
             )
         return self._graphs[add, remove]
-
-    def fits_exactly(self, add: Terms = (), remove: Terms = ()) -> Answer:
-        graph = self._revised(add, remove)[1].graph
-        evidence, level, _ = self._evidence.at("exact-tree", graph, latents=False)
-        fitted = fit(graph, evidence.ids, evidence.correlation, PRECISION / evidence.rows)
-        return evidence.judge(fitted.solution.discrepancy * evidence.rows, fitted.df or 1, level)
 
     @or_untestable
     def test(

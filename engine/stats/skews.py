@@ -15,6 +15,7 @@ from latentry.engine.stats.solution import Indices
 
 Floats = NDArray[np.floating]  # slopes have single precision, at twice the speed
 POWER_STEPS = 15
+ROWS_AT_ONCE = 1000
 
 
 @cache
@@ -80,13 +81,18 @@ class Skews:
         pairs = len(_cells(self.columns, 2).T)
         return float(np.mean((self.moments**2 * self._precisions)[pairs:]))
 
+    @property
+    def tails(self) -> float:
+        """The greatest excess kurtosis."""
+        return float(np.square(self.scores**2).mean(axis=0).max() - 3)
+
     def in_errors(self, vectors: Floats) -> Array:
         """Columns of differences in the moments, as independent standard errors."""
         if self.weights is None:
             return np.asarray(vectors * np.sqrt(self._precisions)[:, None])
         return np.asarray(blas.strmm(1.0, self.weights, vectors.T, 1, 1, 1).T, float)
 
-    def weighed(self, footprints: Array, skews: Array) -> Skews:
+    def weighed(self, footprints: Array, skews: Array, heaviest: float) -> Skews:
         """By the errors that such sources cause. The sample's own sixth moments would bias a fit.
 
         Each source is taken for a difference of two gamma variables, which gives the higher
@@ -97,7 +103,9 @@ class Skews:
             axis=0
         ) - 3 * overlap.diagonal() ** 2
         tails = np.linalg.solve(overlap**4 + 1e-3 * np.eye(count), excess)
-        tails = np.maximum(tails, 1.5 * skews**2)
+        # Two sources that all but cancel can have any shapes, and would blind the fit.
+        tails = np.minimum(np.maximum(tails, 1.5 * skews**2), heaviest)
+        skews = np.clip(skews, -((heaviest / 1.5) ** 0.5), (heaviest / 1.5) ** 0.5)
         (second, third), pairs = imprints(footprints), len(_cells(columns, 2).T)
         each, axes = np.repeat(np.arange(count), columns), np.tile(np.eye(columns), count)
         once, twice = moved(axes, footprints[:, each], second[:, each])
@@ -113,6 +121,19 @@ class Skews:
         errors[pairs:, pairs:] += np.tensordot(mixed, mixed, ([1, 2], [2, 1]))
         inverse = lapack.dtrtri(cholesky(errors / self.rows, lower=True), lower=True)[0]
         return replace(self, weights=np.asfortranarray(inverse, np.float32))
+
+    def spread(self) -> float:
+        """How much the rows vary in the moments, as a multiple of what the weights allow for."""
+        (a, b), (i, j, k) = _cells(self.columns, 2), _cells(self.columns, 3)
+        total, rows = 0.0, len(self.scores)
+        for part in np.array_split(self.scores.astype(np.float32), rows // ROWS_AT_ONCE + 1):
+            z = np.ascontiguousarray(part.T)
+            third = z[i] * z[j] * z[k]
+            for x, y, other in ((i, j, k), (i, k, j), (j, k, i)):
+                third[x == y] -= z[other[x == y]]
+            terms = np.vstack([z[a] * z[b], third]) - self.moments[:, None].astype(np.float32)
+            total += float((self.in_errors(terms) ** 2).sum())
+        return total / (rows * self.rows * len(self.moments))
 
     def further_sources(self, residuals: Array) -> list[tuple[Array, float]]:
         """Two guesses at a footprint and its skew: from what is left of each order of moments."""

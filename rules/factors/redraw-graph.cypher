@@ -3,10 +3,12 @@ id = "redraw-graph"
 cites = "Browne (2001), geomin; Jennrich and Bentler (2011); Huang et al. (2022)"
 beyond_paper = true
 stage = "redraw"
+ask_first = "fails"
 says = """A search from below does not reach latents that share their items, and may put latents where there
 are none. The graph gives way to a sketch when that is clearly better for its size. At first the sketches
 come from a rotation, the columns' partial correlations, or their groups of low rank. Skewed columns then
-judge by their third moments too, between graphs that are mostly one change apart. This is not tried where
+judge by their third moments too, between graphs that are mostly one change apart, if the new one fits the
+covariances exactly and is not much longer for them. This is not tried where
 the user has stated causes or tiers."""
 */
 MATCH (sketch:Fact {run: $run, kind: 'sketch', live: true})
@@ -35,7 +37,8 @@ WITH parts, gone, reduce(terms = [], own IN groups | terms + own) AS add
 RETURN add AS conclude,
        gone AS withdraw,
        parts AS premises,
-       [CASE WHEN $moments = 2
-          THEN {test: 'present-is-likelier', add: add, remove: gone, lead: $lead_of_a_sketch}
-          ELSE {test: 'present-suits-skew', add: add, remove: gone, lead: $lead_of_an_amendment} END] AS fails,
+       CASE $moments WHEN 2 THEN [{test: 'present-is-likelier', add: add, remove: gone, lead: $lead_of_a_sketch}]
+         ELSE [{test: 'present-suits-skew', add: add, remove: gone, lead: $lead_of_an_amendment},
+               {test: 'present-is-likelier', add: add, remove: gone, lead: -$most_length_of_an_amendment}] END AS fails,
+       CASE $moments WHEN 2 THEN [] ELSE [{test: 'fits-exactly', add: add, remove: gone}] END AS holds,
        ['graph'] AS claims
