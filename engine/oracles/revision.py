@@ -226,7 +226,8 @@ class Likelihood:
         if not isfinite(before.solution.discrepancy - after.solution.discrepancy):
             return untestable("the revised graph could not be fitted")
         found = round(length(evidence, before) - length(evidence, after), 2)
-        if found > lead and self._runs_away(after, rough=bool(model_misfit(evidence, after))):
+        # A graph that is allowed to be longer rests on other evidence, which fixes its estimates.
+        if found > lead >= 0 and self._runs_away(after, rough=bool(model_misfit(evidence, after))):
             return untestable("the revised graph has estimates that run away")
         verdict: Verdict = "fails" if found > lead else "holds"
         return Answer(verdict, found, threshold=lead, rows=evidence.rows, strength=found)
