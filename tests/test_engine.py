@@ -15,7 +15,7 @@ from finished_runs import SCHOOL, run, school_table
 from rule_bench import Bench, drawn, exactly, graph_facts, population, write_rule
 
 import latentry
-from latentry.engine.runtime.rulebook import load_rulebook
+from latentry.engine.runtime.rulebook import Rule, load_rulebook
 from latentry.errors import RuleError
 from latentry.store.connect import open_store
 
@@ -313,3 +313,11 @@ def test_the_hash_seed_changes_nothing():
         subprocess.check_output(command, env=os.environ | {"PYTHONHASHSEED": seed}) for seed in "12"
     )
     assert one == other != b""
+
+
+@pytest.mark.parametrize("model", ["hierarchy", "diamond", "cross-loading"])
+def test_a_rule_misses_no_fact_that_was_left_unwritten(model, monkeypatch):
+    table, _ = latentry.simulate(model, 2000, "survey", 0)
+    sparing = latentry.discover(table).record.firings
+    monkeypatch.setattr(Rule, "reads", property(lambda _: None))
+    assert latentry.discover(table).record.firings == sparing

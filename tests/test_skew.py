@@ -82,6 +82,18 @@ def test_nothing_is_amended_without_skew_or_rows(settings_):
     assert not amendments_in(latentry.discover(crowded(0, **settings_)))
 
 
+@pytest.mark.parametrize("habit", ["outliers", "shared scale", "near copy"])
+def test_nothing_is_amended_where_the_moments_cannot_be_trusted(habit):
+    table, rng = crowded(0), np.random.default_rng(0)
+    if habit == "outliers":
+        table.iloc[:3] *= 15
+    elif habit == "shared scale":
+        table *= np.exp(rng.normal(0, 0.35, (len(table), 1)))
+    else:
+        table["copy"] = table["a"] + 1e-3 * rng.normal(size=len(table))
+    assert not amendments_in(latentry.discover(table))
+
+
 def test_a_curve_is_not_taken_for_a_further_latent():
     for seed in range(2):
         assert len(items(latentry.discover(crowded(seed, skewed=False, bend=0.25)))) <= 4

@@ -130,7 +130,7 @@ class DiscoveryOracles:
     @cached_property
     def _reshaping(self) -> Reshaping | None:
         sources = sources_of(self.evidence, self._shapes)
-        return sources and Reshaping(self.evidence, sources, self._fits.sketches)
+        return Reshaping(self.evidence, sources, self._fits.sketches) if sources else None
 
     def _excused(self, graph: Model) -> float:
         return excused(self.evidence, self._fits.of(graph))

@@ -12,7 +12,6 @@ from latentry.engine.model.graphs import Pair
 from latentry.engine.oracles.evidence import Evidence
 from latentry.engine.stats.fitting import Fitted
 from latentry.engine.stats.mixture import Links, ties
-from latentry.engine.stats.solution import Solution
 
 
 def choices(arrows: Iterable[Pair]) -> int:
@@ -59,12 +58,6 @@ def price_of_links(evidence: Evidence, links: Links) -> float:
     return float(chosen * price_of_a_choice(evidence) + loadings + 2 * log(places))
 
 
-def _faint_paths(evidence: Evidence, solution: Solution) -> int:
-    layout, variances = solution.layout, solution.covariance.diagonal()
-    squares = solution.coefficients**2 * variances[layout.parents] / variances[layout.children]
-    return int((squares < (evidence.constants["least-loading"] / 2) ** 2).sum())
-
-
 def length_with(evidence: Evidence, fitted: Fitted, chosen: int) -> float:
     """The chi-square, plus a price for each parameter and for so many choices."""
     return (
@@ -86,7 +79,8 @@ def excused(evidence: Evidence, fitted: Fitted) -> float:
 
 def length(evidence: Evidence, fitted: Fitted) -> float:
     """Faint paths, and covariances of what is no item, count extra: they are more often patches."""
-    model, faint = fitted.model, _faint_paths(evidence, fitted.solution)
+    model, least = fitted.model, evidence.constants["least-loading"] / 2
+    faint = int((fitted.solution.squared_paths < least**2).sum())
     tied = sum(1 + len(model.core.keys() & pair) for pair in model.covariances)
     return length_with(evidence, fitted, choices(model.dag) + tied + faint) - excused(
         evidence, fitted

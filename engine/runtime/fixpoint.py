@@ -80,7 +80,7 @@ class Engine:
         """The store checks the invariants meanwhile. A breach outranks any error that it causes."""
         invariants = self.book.invariants.values()
         queries = [(query, {"run": self._run}) for _, query in invariants]
-        writes = self._pending(None, members=True)
+        writes = self._pending(None)
         with self._store.matching(queries, self._timeout, after=writes) as results:
             try:
                 yield
@@ -161,12 +161,10 @@ class Engine:
             fired |= obstacle is None
         return fired
 
-    def _pending(
-        self, kinds: Collection[str] | None, *, members: bool, tests: bool = False
-    ) -> list[Statement]:
-        """Facts, MEMBER links and tests are written only for a rule that looks for them."""
+    def _pending(self, kinds: Collection[str] | None, *, tests: bool = False) -> list[Statement]:
+        """Only what the rules look for is written: these kinds of fact, or all with their links."""
         step = self.ledger.pending(kinds)
-        step.linked = self.ledger.newly_linked() if members else []
+        step.linked = self.ledger.newly_linked() if kinds is None else []
         if tests and (fresh := range(self._tests_written, len(self.tests))):
             step.names = {v: v for v in self.ledger.latents} | self.ledger.labels
             step.names |= {v.id: v.name for v in self.ledger.variables.values()}
@@ -186,10 +184,9 @@ class Engine:
         if not (rules := [r for r in rules if not r.anchors or any(live[k] for k in r.anchors)]):
             yield []
             return
-        members, tests = any(r.reads_members for r in rules), any(r.reads_tests for r in rules)
         read = [rule.reads for rule in rules if rule.reads is not None]
         kinds = frozenset().union(*read) if len(read) == len(rules) else None
-        writes = self._pending(kinds, members=members, tests=tests)
+        writes = self._pending(kinds, tests=any(rule.reads_tests for rule in rules))
         keyed = {(rule.header.id, *parameters.items()): rule for rule in rules}
         queries = {
             key: (rule.query, {**rule.values_from(known), **parameters, "run": self._run})

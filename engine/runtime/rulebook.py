@@ -27,7 +27,10 @@ ANCHOR = re.compile(
     r"(UNWIND \[.*\] AS kind\s+)?"
     r"MATCH \(\w+:Fact \{run: \$run, kind: (kind|'[\w-]+'), live: true\}\)"
 )
-FACT_PATTERN = re.compile(r":Fact \{run: \$run, (?:(?:kind|key): '([\w-]+)|(kind): kind\b)?")
+NAMED_KIND = re.compile(r":Fact \{run: \$run, (?:kind|key): '([\w-]+)")
+UNWOUND_KINDS = re.compile(
+    r"UNWIND \[([\s\w',-]+)\] AS kind\s[^{]*:Fact \{run: \$run, kind: kind\b"
+)
 FILES = ("*.cypher", "facts.toml", "schedule.toml", "levels.toml")
 COLUMNS = ("conclude", "withdraw", "premises", "holds", "fails", "claims", "defers", "score")
 
@@ -133,11 +136,11 @@ class Rule:
     @cached_property
     def reads(self) -> frozenset[str] | None:
         """The kinds of fact that it can match, or None if that may be any."""
-        patterns = FACT_PATTERN.findall(self.query)
-        if self.reads_members or ("", "") in patterns or len(patterns) < self.query.count(":Fact"):
+        named, unwound = NAMED_KIND.findall(self.query), UNWOUND_KINDS.findall(self.query)
+        linked = not self.built_in or "MEMBER" in self.query  # a user's link may have no type
+        if linked or len(named) + len(unwound) != self.query.count(":Fact"):
             return None
-        unwound = "".join(re.findall(r"UNWIND \[(.*)\] AS kind", self.query))
-        return frozenset([*(kind for kind, _ in patterns), *re.findall(r"'([\w-]+)'", unwound)])
+        return frozenset([*named, *re.findall(r"[\w-]+", " ".join(unwound))])
 
     @cached_property
     def constants(self) -> dict[str, str]:
@@ -150,11 +153,6 @@ class Rule:
     @cached_property
     def reads_tests(self) -> bool:
         return re.search(r":\s*`?Test\b|\bNEEDS\b", self.query) is not None
-
-    @cached_property
-    def reads_members(self) -> bool:
-        """A user's rule may reach them by a link of no stated type."""
-        return "MEMBER" in self.query or not self.built_in
 
     @property
     def description(self) -> RuleText:

@@ -53,10 +53,10 @@ def measured_cumulants(branches: Array, sizes: Sequence[int] = ()) -> Cumulants:
 
 def _sample_cumulants(signals: Array) -> Array:
     count, rows = signals.shape
-    first, second = np.triu_indices(count)
-    powers = np.empty((count + len(first), rows))
+    pairs = [entry for entry in entries(count) if len(entry) == 2]
+    powers = np.empty((count + len(pairs), rows))
     powers[:count] = signals
-    for product, a, b in zip(powers[count:], first.tolist(), second.tolist(), strict=True):
+    for product, (a, b) in zip(powers[count:], pairs, strict=True):
         np.multiply(signals[a], signals[b], out=product)
     moments = np.append((powers @ powers.T).ravel() / rows, 0)
     own, *pairings = moments[_moment_places(count)]

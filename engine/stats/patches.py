@@ -109,11 +109,9 @@ def improprieties(solution: Solution, spread: float | None) -> int:
     A standardised path above 1 counts if its variance for one row exceeds `spread`. With no such
     allowance, all of them count, and so does a variance of zero.
     """
-    layout, variances, own = solution.layout, solution.covariance.diagonal(), solution.variances
+    layout, own = solution.layout, solution.variances
     count = (solution.values[layout.shared] ** 2 > own[layout.left] * own[layout.right]).sum()
-    large = (
-        solution.coefficients**2 * variances[layout.parents] > variances[layout.children] * 1.001
-    )
+    large = solution.squared_paths > 1.001
     if spread is None:
         count += large.sum() + (own <= SMALLEST_VARIANCE).sum()
     elif large.any() and solution.discrepancy < np.inf:

@@ -94,6 +94,12 @@ class Solution:
     def variances(self) -> Array:
         return self.values[self.layout.own]
 
+    @property
+    def squared_paths(self) -> Array:
+        """In units of the variances of their ends."""
+        layout, variances = self.layout, self.covariance.diagonal()
+        return self.coefficients**2 * variances[layout.parents] / variances[layout.children]
+
     @cached_property
     def effects(self) -> Array:
         """The total effect of each node's noise (columns) on each node (rows)."""

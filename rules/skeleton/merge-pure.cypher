@@ -6,7 +6,7 @@ priority = 1
 says = """Pure clusters C1 and C2 share a latent when, for Vi and Vj in C1 and Vk and Vs in C2, the tetrad
 between {Vi, Vk} and {Vj, Vs} vanishes: both stand on both sides, and the rank is 1."""
 departure = """The clusters are families that grow from single variables, and only two that a pure pair
-joins are tried. The most correlated merge first, and each union is tested afresh, with the other
+joins are tried. The most correlated merge first, and each union of three or more is tested afresh, with the other
 variables as further witnesses: a weak variable passes with anything, and chaining pairs would collapse
 neighbouring latents. A family stops at `largest-family`, and the rest join its latent by Rule 4."""
 */
