@@ -5,7 +5,7 @@ beyond_paper = true
 stage = "revise"
 says = """A column moves to another latent, or a branch of latents to one nearby, when the graph
 then fits better. A latent of two items may be no more than correlated errors, so it gains a second
-neighbour only if the fit is clearly better."""
+neighbour only if the fit is clearly better. A factor that the user counted keeps its last two items."""
 */
 UNWIND ['drift', 'strain'] AS kind
 MATCH (sign:Fact {run: $run, kind: kind, live: true})
@@ -20,6 +20,10 @@ WHERE coalesce(old.role, 'unknown') = 'unknown' AND coalesce(moved.role, '') <> 
       ELSE NOT EXISTS { MATCH (old)-[:ADJACENT]-()-[:ADJACENT]-(moved) }
        AND EXISTS { MATCH (old)-[:ADJACENT*1..2]-(n) WHERE n = new }
        AND NOT EXISTS { MATCH (moved)-[:ADJACENT]-(n)-[:ADJACENT]-(new) WHERE n <> old } END
+WITH sign, new, moved, old, e
+OPTIONAL MATCH (counted:Fact {run: $run, key: 'broad(' + old.id + ')'})
+WITH sign, new, moved, old, e, coalesce(counted.live, false) AND moved:Measured AS guarded
+WHERE NOT guarded OR COUNT { MATCH (old)-[:CAUSES]->(:Measured) } <> 2
 WITH sign, new, moved, old, e, COUNT { MATCH (new)-[:CAUSES]->(:Measured) } AS items,
      COUNT { MATCH (new)-[:ADJACENT]-() } AS neighbours,
      [[CASE moved.role WHEN 'item' THEN 'arrow' ELSE 'edge' END, new.id, moved.id]] AS add
