@@ -32,6 +32,7 @@ class Signs:
         which latent each item has, and then, if `wide`, those of further links.
         """
         misfit, paths = bool(self._evidence.tolerance), list(self._paths())
+        paths = paths if wide or misfit else self._without_echoes(paths)
         further = [sign for sign in paths if self._is_further_parent(sign)]
         signs = [sign for sign in paths if sign not in further] + list(self._slack())
         if wide or not misfit:
@@ -45,6 +46,15 @@ class Signs:
             signs += self._latents()
         signs += () if misfit else self._mediators()
         return signs
+
+    def _without_echoes(self, signs: list[Finding]) -> list[Finding]:
+        """One fault high in a large graph strains hundreds of pairs, so faint signs wait for `wide`."""
+        constants = self._evidence.constants
+        if len(signs) <= constants["most-signs-at-once"]:
+            return signs
+        least = max(sign.value for sign in signs) * constants["loudest-echo"]
+        loud = {sign.args[:2] for sign in signs if sign.value >= least}
+        return [sign for sign in signs if sign.args[:2] in loud]
 
     def _is_further_parent(self, sign: Finding) -> bool:
         source, target = sign.args[:2]
