@@ -48,7 +48,7 @@ class Signs:
         return signs
 
     def _without_echoes(self, signs: list[Finding]) -> list[Finding]:
-        """One fault high in a large graph strains hundreds of pairs, so faint signs wait for `wide`."""
+        """One fault in a large graph strains hundreds of pairs, so faint signs wait a turn."""
         constants = self._evidence.constants
         if len(signs) <= constants["most-signs-at-once"]:
             return signs
