@@ -37,11 +37,8 @@ def price_of_links(evidence: Evidence, links: Links) -> float:
     are correlated errors and a column that is a cause. The other edges pay for their number and
     their places (Scott and Berger, 2010), so a full top is cheap.
     """
-    columns, constants, tied = (
-        len(evidence.ids),
-        evidence.constants,
-        [*ties(links, len(evidence.ids))],
-    )
+    columns, constants = len(evidence.ids), evidence.constants
+    tied = [*ties(links, columns)]
     links = np.delete(np.delete(links, tied, axis=0), tied, axis=1) if tied else links
     inner = links.any(axis=0) | (np.arange(len(links)) >= columns)
     named, chosen, odd = 0, 0.0, len(tied) + int(inner[:columns].sum())
@@ -82,6 +79,5 @@ def length(evidence: Evidence, fitted: Fitted) -> float:
     model, least = fitted.model, evidence.constants["least-loading"] / 2
     faint = int((fitted.solution.squared_paths < least**2).sum())
     tied = sum(1 + len(model.core.keys() & pair) for pair in model.covariances)
-    return length_with(evidence, fitted, choices(model.dag) + tied + faint) - excused(
-        evidence, fitted
-    )
+    chosen = choices(model.dag) + tied + faint
+    return length_with(evidence, fitted, chosen) - excused(evidence, fitted)

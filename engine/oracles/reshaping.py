@@ -88,8 +88,10 @@ class Reshaping:
             while len(idle := np.flatnonzero(each.links.sum(axis=0)[each.data.columns :] < 2)):
                 latent = each.data.columns + int(idle[0])
                 each = each.without(latent, bypassing(each.links, latent))
-            if len(found) < OFFERED and each.links.tobytes() not in found:
-                found[each.links.tobytes()] = each.fitted()
+            if (key := each.links.tobytes()) not in found:
+                found[key] = each.fitted()
+            if len(found) == OFFERED:
+                break
         return sorted(found.values(), key=self._length)
 
     def _descended(self, start: Mixture, near: Callable[[Mixture], list[Mixture]]) -> Mixture:
@@ -135,15 +137,17 @@ class Reshaping:
     def candidates(self, graph: Model, excused: float) -> Iterator[Finding]:
         """Graphs one change away. Where none is shorter, a fresh one too."""
         present = self._of(graph)
-        found = [each for each in self._amended(present) if _thin(each) <= _thin(present)]
+        thin, present_kind = _thin(present), _kind(present.links)
+        found = [each for each in self._amended(present) if _thin(each) <= thin]
         bar = self._evidence.constants["lead-of-an-amendment"] + excused
-        if not any(self._lead(each, present) > bar and self._fits(each) for each in found):
-            found += [self._decomposed] * (_thin(self._decomposed) <= _thin(present))
+        stuck = not any(self._lead(each, present) > bar and self._fits(each) for each in found)
+        if stuck and _thin(self._decomposed) <= thin:
+            found.append(self._decomposed)
         for number, each in enumerate(found):
             named = _named(each, prefix := f"?{number:02}")
             known = self._known.setdefault(kind := _kind(named.links), named)
             self._known[kind] = min(known, named, key=self._length)
-            if kind != _kind(present.links):
+            if kind != present_kind:
                 cells = np.argwhere(named.links.T).tolist()
                 arrows = [(named.names[a], named.names[b]) for a, b in cells]
                 nodes = [v for v in named.names if not v.startswith(TIE)]

@@ -64,11 +64,11 @@ class Mixture:
             self, links=links, paths=paths * units / units[:, None], scales=scales / units
         )
 
-    def with_latent(self, name: str = "?", skew: float = 0.0) -> Mixture:
+    def with_latent(self, skew: float = 0.0) -> Mixture:
         """It comes last, with no links yet."""
         links, paths = np.pad(self.links, (0, 1)), np.pad(self.paths, (0, 1))
         scales, skews = np.append(self.scales, 1), np.append(self.skews, skew)
-        return Mixture(self.data, (*self.names, name), links, paths, scales, skews)
+        return Mixture(self.data, (*self.names, "?"), links, paths, scales, skews)
 
     def ordered(self, kept: list[int]) -> Mixture:
         names, cells = tuple(self.names[k] for k in kept), np.ix_(kept, kept)
@@ -200,11 +200,8 @@ class Mixture:
         """The faintest links go in turn. This gives the best stop, after its likely length."""
         (descent, curvature, prior), cells = self._own, np.argwhere(self.links)
         count, errors = len(cells), np.linalg.inv(curvature)
-        surprise, values = (
-            self.surprise - descent @ errors @ descent,
-            self._values + errors @ descent,
-        )
-        links = self.links
+        surprise = self.surprise - descent @ errors @ descent
+        links, values = self.links, self._values + errors @ descent
         stops = [(surprise + price(links), count, links, values)]
         for _ in cells:
             spreads = np.maximum(errors.diagonal()[:count], 1e-12)
