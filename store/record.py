@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from latentry.fit import Fit
+from latentry.store.deferred import Deferrable
 
 Verdict = Literal["holds", "fails", "untestable"]
 Basis = Literal["assumed", "knowledge", "collider", "non-Gaussianity", "implied"]
@@ -107,7 +108,7 @@ class Objection:
 
 
 @dataclass(frozen=True, slots=True)
-class Sampling:
+class Sampling(Deferrable):
     """How the standardised estimates vary together from sample to sample, as far as effects need.
 
     A term is ("arrow", a, b), ("covariance", a, b) or ("scale", a, a), the logarithm of a column's
@@ -121,7 +122,8 @@ class Sampling:
     deviations: dict[str, float]  # of the columns that have units, as the model implies them
 
 
-@dataclass(frozen=True, slots=True)
+# A run makes thousands of the next three, and freezing would make each several times as costly.
+@dataclass(slots=True)
 class Fact:
     """A statement about variables, such as `cluster(m1,m2)`, `edge(h1,h2)` or `arrow(h1,m1)`."""
 
@@ -134,7 +136,7 @@ class Fact:
     text: str = ""  # a sentence with the variables' names, written when the run ends
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Test:
     """An oracle's answer. `holds` means that the claim in `text` was not rejected."""
 
@@ -153,7 +155,7 @@ class Test:
     text: str = ""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Firing:
     """A rule's proposal, applied unless `blocked` gives the reason why not.
 

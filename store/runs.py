@@ -179,9 +179,13 @@ def discard_run(store: Store, run_id: str) -> None:
             pass
 
 
+class _Rows(list[Any]):
+    """ArcadeDB's binding would copy a plain list, value by value, in search of odd keys."""
+
+
 def _each(run_id: str, cypher: str, rows: Sequence[Any]) -> Statement:
     # Neo4j would plan a statement again for each size of a list that is a parameter itself.
-    return f"UNWIND $batch.rows AS row {cypher}", {"run": run_id, "batch": {"rows": rows}}
+    return f"UNWIND $batch.rows AS row {cypher}", {"run": run_id, "batch": {"rows": _Rows(rows)}}
 
 
 def _write_batches(store: Store, run_id: str, cypher: str, rows: Sequence[Any]) -> list[Row]:

@@ -16,7 +16,7 @@ import arcadedb
 _LOG_FOLDER = "ARCADEDB_LOG_DIR"
 _OPTIONS = "ARCADEDB_NATIVE_ISOLATE_ARGS"
 _LARGEST_RESERVATION = 32 << 30
-_YOUNG_HEAP = "-Xmn128m"  # left to itself, it spends a fifth of a small run collecting garbage
+_YOUNG_HEAP = "-Xmn256m"  # left to itself, it spends a fifth of a small run collecting garbage
 _M_ARENA_MAX = -8
 _STARTING = Lock()
 

@@ -8,22 +8,21 @@ from itertools import combinations
 
 import numpy as np
 
-from latentry.engine.data.dataset import Array, Dataset
+from latentry.engine.data.dataset import Dataset
+from latentry.engine.methods.sampling import sampling_of
 from latentry.engine.model.model import Model
 from latentry.engine.model.scales import scale_of
-from latentry.engine.stats.estimates import UNIDENTIFIED, Estimates
+from latentry.engine.stats.estimates import Estimates
 from latentry.engine.stats.fitting import Fitted
 from latentry.engine.stats.omega import Sums
 from latentry.engine.stats.sample import Sample
-from latentry.engine.stats.solution import Indices, in_blocks
 from latentry.engine.stats.solving import estimate
-from latentry.store.record import Correlation, Covariance, Edge, Record, Sampling, Variable
+from latentry.store.record import Correlation, Covariance, Edge, Record, Variable
 from latentry.text import listed
 
 BAD_RMSEA, BAD_CFI = 0.08, 0.90
 MOST_RESIDUALS = 10
 MOST_CORRELATED = 40  # latents; beyond that, only the broad factors' correlations are kept
-NEGLIGIBLE = 2e-5  # times the estimates: a correlation of two that is not worth storing
 
 
 def sample_for(model: Model, ids: list[str], dataset: Dataset) -> Sample:
@@ -38,21 +37,26 @@ def with_estimates(
     dataset: Dataset,
     previous: Fitted | None = None,
     held_out: Dataset | None = None,
+    *,
+    defer: bool = False,
 ) -> Record:
     """The model names variables by their ids. `previous` is a fit to start from."""
     ids = [v.id for v in record.variables if not v.latent]
     found = estimate(graph, sample_for(graph, ids, dataset), previous)
     if held_out is None:
-        return reported(record, found)
+        return reported(record, found, defer=defer)
     note = (
         f"The graph was found on {dataset.rows:,} rows. Its estimates and fit are those of the"
         f" other {held_out.rows:,}, which were held out."
     )
     record = replace(record.noting(note), other_fits={"rows searched": found.fit})
-    return reported(record, estimate(graph, sample_for(graph, ids, held_out), previous))
+    found = estimate(graph, sample_for(graph, ids, held_out), previous)
+    return reported(record, found, defer=defer)
 
 
-def reported(record: Record, found: Estimates, *, by_name: bool = False) -> Record:
+def reported(
+    record: Record, found: Estimates, *, by_name: bool = False, defer: bool = False
+) -> Record:
     """The estimates concern the variables by their ids, or `by_name`."""
     ids = {v.name: v.name if by_name else v.id for v in record.variables}
     names = {node: name for name, node in ids.items()}
@@ -91,7 +95,7 @@ def reported(record: Record, found: Estimates, *, by_name: bool = False) -> Reco
             for (a, b), estimated in zip(pairs, found.correlations_of(pairs), strict=True)
         ),
         residuals=tuple(_largest_residuals(found, names)),
-        sampling=_sampling(found, names),
+        sampling=sampling_of(found, names, defer=defer),
         spare=tuple((names[a], names[b]) for a, b in (*found.redundancy.spare, *found.held)),
     )
     return record.noting(*_cautions(record, found, names))
@@ -128,66 +132,6 @@ def _largest_residuals(found: Estimates, names: Mapping[str, str]) -> Iterator[C
     for k in np.argsort(-np.abs(residuals), kind="stable")[:MOST_RESIDUALS]:
         a, b = sorted((columns[first[k]], columns[second[k]]), key=place.__getitem__)
         yield Correlation(names[a], names[b], float(residuals[k]))
-
-
-def _sampling(found: Estimates, names: Mapping[str, str]) -> Sampling:
-    """An effect involves one item at most, so estimates that concern two are not paired."""
-    model, sample, spread = found.layout.model, found.sample, found.robust_spread
-    scaled = [] if sample.deviations is None else np.flatnonzero(~sample.ordinal).tolist()
-    columns = [sample.columns[k] for k in scaled]
-    terms = [
-        *(("arrow", a, b) for a, b in model.dag),
-        *(("covariance", a, b) for a, b in model.covariances),
-        *(("scale", column, column) for column in columns),
-    ]
-    gradients = [spread.of_paths[1], spread.of_covariances[1], spread.scales(found.places(columns))]
-    leaves = {v for v, role in model.roles.items() if role == "item"} - {a for a, _ in model.dag}
-    rows = [row for part in gradients for row in part]
-    kept = [
-        k
-        for k, (kind, a, b) in enumerate(terms)
-        if rows[k] @ rows[k] < UNIDENTIFIED**2 and (kind != "covariance" or not {a, b} & leaves)
-    ]
-    terms = [terms[k] for k in kept]
-    leaf = [b if b in leaves else "" for _, _, b in terms]
-    first, second, covariances = _related([rows[k] for k in kept], leaf)
-    digits = 10 ** (4 - np.floor(np.log10(np.abs(covariances))))  # five keep the store small
-    deviations = (found.units * np.sqrt(found.variances)).tolist()
-    return Sampling(
-        tuple((kind, names[a], names[b]) for kind, a, b in terms),
-        tuple(first.tolist()),
-        tuple(second.tolist()),
-        tuple((np.round(covariances * digits) / digits).tolist()),
-        {names[sample.columns[k]]: deviations[k] for k in scaled},
-    )
-
-
-def _related(gradients: list[Array], leaf: list[str]) -> tuple[Indices, Indices, Array]:
-    """The pairs of estimates that are correlated enough to store, and their covariances."""
-    groups: dict[str, list[int]] = {"": []}
-    for place, item in enumerate(leaf):
-        groups.setdefault(item, []).append(place)
-    shared = np.array(groups.pop(""), np.intp)
-    errors, least = np.sqrt([row @ row for row in gradients]), min(NEGLIGIBLE * len(leaf), 0.02)
-
-    def stacked(places: Indices) -> Array:
-        return np.array([gradients[k] for k in places]).reshape(len(places), len(gradients[0]))
-
-    def blocks() -> Iterator[tuple[Indices, Indices, Array]]:
-        inner, each = stacked(shared), np.arange(len(leaf))
-        yield from (
-            (shared, each[part], inner @ stacked(each[part]).T) for part in in_blocks(len(leaf))
-        )
-        for own in map(np.array, groups.values()):
-            yield own, own, stacked(own) @ stacked(own).T
-
-    found = [np.empty((3, 0))]
-    for one, other, covariance in blocks() if leaf else ():
-        a, b = np.nonzero(np.abs(covariance) > least * np.outer(errors[one], errors[other]))
-        found.append(np.array([*np.sort([one[a], other[b]], axis=0), covariance[a, b]]))
-    first, second, covariances = np.hstack(found)
-    once = np.unique(first * len(leaf) + second, return_index=True)[1]
-    return first[once].astype(np.intp), second[once].astype(np.intp), covariances[once]
 
 
 def _cautions(record: Record, found: Estimates, names: Mapping[str, str]) -> Iterator[str]:

@@ -25,8 +25,9 @@ NEAR_COPY = 0.999
 
 
 def with_findings(
-    record: Record, dataset: Dataset, fitted: Fitted, held_out: Dataset | None = None
+    record: Record, dataset: Dataset, fitted: Fitted, held_out: Dataset | None, *, defer: bool
 ) -> Record:
+    """With `defer`, what few users need is left until they ask for it."""
     graph = Model.stated((f.kind, *f.args) for f in record.facts if f.live and f.kind in STATED)
     check_honoured(record)
     record = replace(
@@ -41,7 +42,7 @@ def with_findings(
     if not graph.edges and not graph.covariances:
         return record.noting("No latent was found: the tests bore out no cluster of columns.")
     record = replace(record, factors=broad_factors(record, fitted))
-    record = with_estimates(with_reasons(record), graph, dataset, fitted, held_out)
+    record = with_estimates(with_reasons(record), graph, dataset, fitted, held_out, defer=defer)
     return record.noting(*_equivalents(record, graph), *fragility(record))
 
 

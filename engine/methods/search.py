@@ -58,7 +58,7 @@ def analyse(
 
     def complete(record: Record) -> Record:
         record = replace(record, run=replace(record.run, tolerance=oracles.evidence.tolerance))
-        return with_findings(record, dataset, oracles.finish(), held_out)
+        return with_findings(record, dataset, oracles.finish(), held_out, defer=db is None)
 
     session = Session("discover", dataset, book, oracles, settings, assumed, labels, "item", inputs)
     return session.run(complete, db, timeout, progress)

@@ -44,6 +44,7 @@ class ActiveSet:
         self.closeness = np.abs(self.correlation) * off
         self.partial = np.abs(self.precision) / np.outer(scale, scale) * off
         self._witnesses: dict[object, list[Signal]] = {}
+        self.plans: dict[object, object] = {}  # of the tests against all the others
         self.judge_by(evidence)
 
     def judge_by(self, evidence: Evidence) -> None:
@@ -51,6 +52,7 @@ class ActiveSet:
         if evidence is not self.evidence:
             self.__dict__.pop("nearest", None)
             self._witnesses.clear()
+            self.plans.clear()
         self.evidence = evidence
         self.level = evidence.at("cluster", Model(), latents=False, active=len(self.ids)).level
         self.noticeable = (critical(evidence.strict_level) / evidence.weight) ** 0.5
@@ -77,13 +79,14 @@ class ActiveSet:
 
     def _pulls(self, members: Collection[str], at_least: int) -> dict[int, list[float]]:
         """Some near variables, each with its closeness to every member."""
-        inside = sorted(self.index[v] for v in members)
-        rows = ([k for k in self.nearest[m] if k not in inside][: self._most] for m in inside)
+        inside, most = sorted([self.index[v] for v in members]), self._most
+        reach = most + len(inside)
+        rows = [[k for k in self.nearest[m][:reach] if k not in inside][:most] for m in inside]
         turns = dict.fromkeys(chain.from_iterable(zip_longest(*rows)))
-        found = [k for k in turns if k is not None][: self._most]
-        pulls = {k: [self.closeness.item(k, m) for m in inside] for k in found}
-        related = [k for k in found if max(pulls[k]) > self.noticeable / 2]
-        return {k: pulls[k] for k in (related if len(related) >= at_least else found[:at_least])}
+        found = [k for k in turns if k is not None][:most]
+        pulls = [*zip(found, self.closeness[inside].take(found, 1).T.tolist(), strict=True)]
+        related = [pull for pull in pulls if max(pull[1]) > self.noticeable / 2]
+        return dict(related if len(related) >= at_least else pulls[:at_least])
 
     def witnesses(self, members: Collection[str], at_least: int = 2) -> list[Signal]:
         """A few near variables carry a test's power, which a crowd would dilute."""

@@ -114,7 +114,8 @@ class SampleHigherMoments:
             signals = signals[:, ~np.isnan(signals).any(axis=0)]
         if signals.shape[1] < fewest_rows:
             raise Unusable(FEW_ROWS)
-        signals -= signals.mean(axis=1, keepdims=True)
+        if gaps or self._values is None or signals.shape[1] < len(self._values):
+            signals -= signals.mean(axis=1, keepdims=True)  # whole columns are centred already
         return signals
 
     def _heaviest(self, branch: Array) -> Indices:

@@ -34,7 +34,7 @@ class Finding(NamedTuple):
     value: float
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)  # freezing would make each several times as costly
 class Answer:
     verdict: Verdict
     statistic: float | None = None

@@ -7,18 +7,18 @@ stands on both sides gives each of them half of its surrogates, and a column giv
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from math import isnan
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
-from scipy.special import chdtrc
+from scipy.special.cython_special import chdtrc  # for one number, far faster than the ufunc
 
 from latentry.engine.oracles.active import ActiveSet
 from latentry.engine.oracles.evidence import Evidence, Standard, rounded
-from latentry.engine.oracles.questions import OTHERS, SOME_OTHER, Answer, untestable
+from latentry.engine.oracles.questions import ALL_OTHERS, OTHERS, SOME_OTHER, Answer, untestable
 from latentry.engine.oracles.surrogates import Signal, Surrogates, correlations
 from latentry.engine.stats.ranks import rank_discrepancies
 
@@ -39,13 +39,24 @@ class Sides(NamedTuple):
         return max(len(self.left) - self.rank, 0) * max(len(self.right) - self.rank, 0)
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Plan:
     """The question holds if all the tests of any one choice do."""
 
-    choices: list[list[Sides]]
+    first: list[Sides]
+    others: Iterable[list[Sides]]  # made only if the first fails
     standard: Standard
     closeness: float | None  # of the left side, which ranks the proposals for a cluster
+    answer: Answer | None = None
+
+
+class _Outcome(NamedTuple):
+    """Of a choice: its least favourable test, with the p-value adjusted for their number."""
+
+    p_value: float
+    statistic: float
+    sides: Sides
+    tests: int
 
 
 class Ranks:
@@ -71,6 +82,16 @@ class Ranks:
     def rank(
         self, left: Sequence[Entry], right: Sequence[Entry], at_most: int, level: str
     ) -> Plan | Answer:
+        if ALL_OTHERS not in right:
+            return self._plan(left, right, at_most, level)
+        plans, key = self._active().plans, (tuple(left), tuple(right), at_most, level)
+        if key not in plans:  # a screen may have asked the same
+            plans[key] = self._plan(left, right, at_most, level)
+        return cast(Plan | Answer, plans[key])
+
+    def _plan(
+        self, left: Sequence[Entry], right: Sequence[Entry], at_most: int, level: str
+    ) -> Plan | Answer:
         markers = set(OTHERS)
         entries = [entry for entry in dict.fromkeys((*left, *right)) if entry not in markers]
         named = {v for entry in entries for v in ((entry,) if isinstance(entry, str) else entry)}
@@ -93,16 +114,16 @@ class Ranks:
         )
         rank = at_most - len(given)
         if SOME_OTHER in (*left, *right):
-            choices = [
+            choices: Iterator[list[Sides]] = (
                 [Sides(given, (*theirs, s), (*ours, k), rank) for k, s in (pair, pair[::-1])]
                 for pair in combinations(self._active().strong_witnesses(named), 2)
-            ]
+            )
         else:
             others = named if outside else None
-            choices = [list(self._split(Sides(given, theirs, ours, rank), shared, others))]
-        if not choices or not all(sides.df for sides in choices[0]):
+            choices = iter([list(self._split(Sides(given, theirs, ours, rank), shared, others))])
+        if not (first := next(choices, None)) or not all(sides.df for sides in first):
             return untestable(TOO_FEW)
-        return Plan(choices, standard, closeness)
+        return Plan(first, choices, standard, closeness)
 
     def _branches(self, entry: Entry, named: set[str], both: list[Entry]) -> list[Signal]:
         if isinstance(entry, str):
@@ -144,23 +165,24 @@ def _closest(signals: Sequence[Signal]) -> float:
 
 def answers(plans: Sequence[Plan | Answer]) -> list[Answer]:
     """The first choice of each plan that holds, or else its nearest miss."""
-    found = {k: plan for k, plan in enumerate(plans) if isinstance(plan, Answer)}
-    waiting = {k: plan for k, plan in enumerate(plans) if isinstance(plan, Plan)}
-    for turn in (slice(1), slice(1, None)):  # most plans are settled by their first choice
-        tried = {k: plan.choices[turn] for k, plan in waiting.items()}
-        each = _discrepancies([s for choices in tried.values() for one in choices for s in one])
-        for k, choices in tried.items():
-            for choice in choices:
-                answer = _judged(waiting[k], choice, each)
-                if k not in found or (answer.p_value or 0) > (found[k].p_value or 0):
-                    found[k] = answer
-                if answer.verdict == "holds":
-                    del waiting[k]
-                    break
-    return [found[k] for k in range(len(plans))]
+    fresh = {id(plan): plan for plan in plans if isinstance(plan, Plan) and not plan.answer}
+    each = _discrepancies([sides for plan in fresh.values() for sides in plan.first])
+    tried = [(plan, _outcome(plan, plan.first, each)) for plan in fresh.values()]
+    further = [[] if _holds(*pair) else list(pair[0].others) for pair in tried]
+    each = _discrepancies([sides for choices in further for one in choices for sides in one])
+    for (plan, best), choices in zip(tried, further, strict=True):
+        for outcome in (_outcome(plan, choice, each) for choice in choices):
+            if outcome and outcome.p_value > (best.p_value if best else 0):
+                best = outcome
+            if _holds(plan, best):
+                break
+        plan.answer = _judged(plan, best)
+    return [p if isinstance(p, Answer) else cast(Answer, p.answer) for p in plans]
 
 
 def _discrepancies(tests: Sequence[Sides]) -> dict[Sides, float]:
+    if not tests:
+        return {}
     stacks, places = defaultdict(list), dict[Signal, int]()
     for sides in dict.fromkeys(tests):
         signals = (*sides.given, *sides.right, *sides.left)
@@ -174,28 +196,36 @@ def _discrepancies(tests: Sequence[Sides]) -> dict[Sides, float]:
     return found
 
 
-def _judged(plan: Plan, choice: list[Sides], discrepancies: dict[Sides, float]) -> Answer:
-    """By the least favourable of the tests, with its p-value adjusted for their number."""
-    evidence, level, _ = plan.standard
-    outcomes = []
-    for sides in choice:
+def _outcome(plan: Plan, choice: list[Sides], discrepancies: dict[Sides, float]) -> _Outcome | None:
+    evidence, outcomes = plan.standard.evidence, []
+    for place, sides in enumerate(choice):
         size = len(sides.given) * 2 + len(sides.left) + len(sides.right)
         weight = evidence.weight * max(1 - (size + 3) / (2 * evidence.rows), 0)  # Bartlett's
         if isnan(statistic := weight * discrepancies[sides]):
-            return untestable("its surrogates are linearly dependent")
-        outcomes.append((float(chdtrc(sides.df, statistic)), -statistic, sides))
-    p_value, statistic, sides = min(outcomes, key=lambda outcome: outcome[:2])
-    adjusted, times = rounded(min(p_value * len(choice), 1)), len(choice)
+            return None
+        outcomes.append((chdtrc(float(sides.df), statistic), -statistic, place))
+    p_value, statistic, place = min(outcomes)
+    return _Outcome(rounded(min(p_value * len(choice), 1)), -statistic, choice[place], len(choice))
+
+
+def _holds(plan: Plan, outcome: _Outcome | None) -> bool:
+    return outcome is not None and outcome.p_value >= plan.standard.level
+
+
+def _judged(plan: Plan, outcome: _Outcome | None) -> Answer:
+    if outcome is None:
+        return untestable("its surrogates are linearly dependent")
+    (evidence, level, _), (p_value, statistic, sides, tests) = plan.standard, outcome
     return Answer(
-        "holds" if adjusted >= level else "fails",
-        rounded(round(max(-statistic, 0.0), 7)),
+        "holds" if _holds(plan, outcome) else "fails",
+        rounded(round(max(statistic, 0.0), 7)),
         sides.df,
-        adjusted,
+        p_value,
         level,
         evidence.rows,
         evidence.tolerance,
         evidence.columns_of([s.heaviest for s in (*sides.left, *sides.right, *sides.given)]),
-        ADJUSTED.format(times) if times > 1 else "",
+        ADJUSTED.format(tests) if tests > 1 else "",
         # Either of two latents may pass as the other's parent: the better fit breaks the tie.
-        adjusted if plan.closeness is None else rounded(plan.closeness + 1e-4 * adjusted),
+        p_value if plan.closeness is None else rounded(plan.closeness + 1e-4 * p_value),
     )

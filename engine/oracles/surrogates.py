@@ -164,6 +164,7 @@ class Surrogates:
         if self._near != composer.skeleton.near:  # directing an edge seldom changes it
             composer.skeleton = Skeleton(self._near)
         self._blocks, self._beyond = composer.skeleton.blocks, composer.skeleton.beyond
+        self._territories: dict[str, list[tuple[Block, frozenset[str]]]] = {}
         self._islands: dict[str, tuple[set[str], set[str]]] = {}
         self._signals: dict[tuple[str, Block, bool], Signal | None] = {}
 
@@ -185,7 +186,7 @@ class Surrogates:
     def _through(self, variable: str, blocks: list[Block], downward: bool) -> list[Signal]:
         if variable in self.composer.columns:
             return [self.composer.columns[variable]]
-        return list(filter(None, (self._branch(variable, block, downward) for block in blocks)))
+        return [own for block in blocks if (own := self._branch(variable, block, downward))]
 
     def branches(
         self,
@@ -200,10 +201,14 @@ class Surrogates:
         """
         if variable in self.composer.columns:
             return [self.composer.columns[variable]]
-        others = set(apart).union(*(self._shared.get(v, ()) for v in apart))
-        blocks = self._blocks[variable]
-        free = [b for b in blocks if not others or others.isdisjoint(self._beyond(variable, b))]
+        others = set(apart).union(*[self._shared[v] for v in apart if v in self._shared])
+        if variable not in self._territories:
+            blocks = self._blocks[variable]
+            self._territories[variable] = [(b, self._beyond(variable, b)) for b in blocks]
+        free = [b for b, beyond in self._territories[variable] if others.isdisjoint(beyond)]
         own = self._through(variable, free, downward)
+        if not self._children.get(variable):
+            return own
         return own + self._shared_branches(variable, set(apart), set(given))
 
     def _shared_branches(self, latent: str, apart: set[str], given: set[str]) -> list[Signal]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import comb
 
@@ -57,6 +57,10 @@ class Estimates:
     @property
     def layout(self) -> Layout:
         return self.solution.layout
+
+    def afresh(self) -> Estimates:
+        """The same, without the large matrices that were worked out so far."""
+        return replace(self, solution=replace(self.solution))
 
     @cached_property
     def redundancy(self) -> Redundancy:
