@@ -14,16 +14,18 @@ class Deferrable:
     def deferring(cls, rest: Callable[[], Mapping[str, Any]], **known: Any) -> Self:
         """`rest` gives the other fields, by name."""
         made = object.__new__(cls)
-        made._fill(known, rest)
+        made._fill(known)
+        made._rest = rest
         return made
 
-    def _fill(self, fields: Mapping[str, Any], rest: object) -> None:
-        for name, value in (*fields.items(), ("_rest", rest)):
-            object.__setattr__(self, name, value)
+    def _fill(self, fields: Mapping[str, Any]) -> None:
+        for name, value in fields.items():
+            setattr(self, name, value)
 
     if not TYPE_CHECKING:  # or any misspelt field would pass
 
         def __getattr__(self, name: str) -> Any:
             if name in self.__dataclass_fields__ and (rest := self._rest):
-                self._fill(rest(), None)
+                self._fill(rest())
+                self._rest = None
             return object.__getattribute__(self, name)

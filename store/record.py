@@ -107,7 +107,7 @@ class Objection:
     p_value: float | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Sampling(Deferrable):
     """How the standardised estimates vary together from sample to sample, as far as effects need.
 
@@ -137,7 +137,7 @@ class Fact:
 
 
 @dataclass(slots=True)
-class Test:
+class Test(Deferrable):
     """An oracle's answer. `holds` means that the claim in `text` was not rejected."""
 
     id: int

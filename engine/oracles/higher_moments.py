@@ -120,7 +120,7 @@ class SampleHigherMoments:
 
     def _heaviest(self, branch: Array) -> Indices:
         """Any part of a branch is a surrogate, and its heaviest columns do nearly as well."""
-        if len(used := np.flatnonzero(branch)) <= COLUMNS_WITH_GAPS:
+        if len(used := branch.nonzero()[0]) <= COLUMNS_WITH_GAPS:
             return used
         used = by_weight(branch)[:MOST_COLUMNS]
         kept: Indices = used[~self._gaps[used] | (self._gaps[used].cumsum() <= COLUMNS_WITH_GAPS)]

@@ -28,8 +28,8 @@ Block = frozenset[str]
 
 def by_weight(weights: Array) -> Indices:
     """The columns that have any weight, the heaviest first."""
-    used = np.flatnonzero(weights)
-    return used[np.argsort(-np.abs(weights[used]).round(9), kind="stable")]
+    (used,) = weights.nonzero()
+    return used if len(used) < 2 else used[(-abs(weights[used])).round(9).argsort(kind="stable")]
 
 
 @dataclass(frozen=True, eq=False)

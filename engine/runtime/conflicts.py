@@ -29,8 +29,9 @@ def best_of_each(proposals: Iterable[Proposal]) -> list[Proposal]:
 
 def _needs(proposal: Proposal) -> list[str]:
     """Its premises, and the latents at the ends of what it draws."""
-    ends = (arg for t in proposal.concludes if t.kind in LINKS for arg in t.args)
-    return [*proposal.premises, *(Term(LATENT, (end,)).key for end in ends)]
+    links = [t for t in proposal.concludes if t.kind in LINKS]
+    ends = [Term(LATENT, (end,)).key for link in links for end in link.args] if links else []
+    return [*proposal.premises, *ends]
 
 
 class Arbiter:
@@ -56,8 +57,8 @@ class Arbiter:
         leeway, score = proposal.rule.header.leeway, proposal.score or 0.0
         rivals = [
             *(rival for rival, best in held if not leeway or score < (1 - leeway) * best),
-            *(self._withdrawn.get(key) for key in (*_needs(proposal), *proposal.withdraws)),
-            *(self._relied_on.get(key) for key in proposal.withdraws),
+            *map(self._withdrawn.get, (*_needs(proposal), *proposal.withdraws)),
+            *map(self._relied_on.get, proposal.withdraws),
             *(
                 self._drawn.get(links_between(*t.args)[0])
                 for t in proposal.concludes

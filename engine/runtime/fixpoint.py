@@ -228,7 +228,8 @@ class Engine:
         Any other proposal fires once until a round ends, or facts are forgotten.
         """
         kinds = [conclusion.kind for conclusion in proposal.concludes]
-        kinds += [self.ledger.facts[key].kind for key in proposal.withdraws]
+        if proposal.withdraws:
+            kinds += [self.ledger.facts[key].kind for key in proposal.withdraws]
         turns = "collider" in kinds and proposal.rule.header.stage == "revise"
         lasting = turns or not STRUCTURE.isdisjoint(kinds)
         return proposal.rule.header.id, proposal.effect, None if lasting else self._era
@@ -245,16 +246,15 @@ class Engine:
         wave = 0
         while proposals := [p for p in proposals if p.passed and wave < len(p.tests)]:
             asked = [p.tests[wave][0] for p in proposals]
-            fresh = {q for q in asked if not isinstance(q, int)} - self._answered.keys()
+            fresh = {q for q in asked if not isinstance(q, int) and q not in self._answered}
             batch = sorted(fresh, key=lambda q: (q.kind, repr(q.roles)))
             misuse = "a test cannot be answered for these variables at this stage"
             with _suspecting((proposal.rule for proposal in proposals), misuse):
                 answers = list(self.oracles.answer(batch, self.ledger.live))
             for test in zip(batch, answers, strict=True):
-                if test not in self._test_ids:
-                    self._test_ids[test] = len(self.tests)
+                self._answered[test[0]] = number = self._test_ids.setdefault(test, len(self.tests))
+                if number == len(self.tests):
                     self.tests.append(test)
-                self._answered[test[0]] = self._test_ids[test]
             for proposal, question in zip(proposals, asked, strict=True):
                 proposal.asked.append(
                     question if isinstance(question, int) else self._answered[question]
@@ -281,7 +281,7 @@ class Engine:
             for key in proposal.withdraws:
                 self.ledger.retire(key)
             concludes = self.ledger.with_fresh_latents(concludes)
-            concludes = tuple(t for t in concludes if not self.ledger.has(t))
+            concludes = tuple([t for t in concludes if not self.ledger.has(t)])
             for conclusion in concludes:
                 self.ledger.add(Fact(conclusion.key, *conclusion), rule)
         self.firings[number] = Firing(
@@ -290,7 +290,7 @@ class Engine:
             stage,
             self._round,
             self.steps,
-            tuple(self.ledger.mention(conclusion) for conclusion in concludes),
+            tuple(map(self.ledger.mention, concludes)),
             proposal.withdraws,
             proposal.premises,
             proposal.tests_wanting("holds"),

@@ -53,8 +53,9 @@ class Ledger:
 
     def has(self, proposed: Term, withdrawn: Collection[str] = ()) -> bool:
         """Whether it would stand without being concluded. An arrow either way implies the edge."""
-        forms = links_between(*proposed.args) if proposed.kind == EDGE else [proposed.key]
-        return any(self.holds(key) and key not in withdrawn for key in forms)
+        if proposed.kind != EDGE:
+            return self.holds(key := proposed.key) and key not in withdrawn
+        return any(self.holds(k) and k not in withdrawn for k in links_between(*proposed.args))
 
     def closes_cycle(self, link: Term, proposal: Proposal) -> bool:
         """Whether a fact of an acyclic kind would lie on a cycle once the proposal had fired."""
@@ -113,6 +114,8 @@ class Ledger:
         for placeholder in sorted({a for t in terms for a in t.args if a.startswith(FRESH)}):
             ids[placeholder] = f"h{len(self.latents) + 1:04}"
             self.latents.append(ids[placeholder])
+        if not ids:
+            return terms
         return tuple(term(self.kinds, t.kind, *(ids.get(a, a) for a in t.args)) for t in terms)
 
     def add(self, fact: Fact, rule: str = "") -> None:

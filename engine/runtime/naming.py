@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cache
+from functools import cache, partial
 from itertools import count
 from typing import Any
 
@@ -19,10 +19,12 @@ from latentry.engine.oracles.questions import (
 from latentry.engine.runtime.ledger import Ledger
 from latentry.engine.runtime.proposals import FRESH, leaves
 from latentry.engine.runtime.rulebook import Rulebook, blanks
+from latentry.store.properties import field_names
 from latentry.store.record import Test
 from latentry.text import listed
 
 NAMES_LISTED = 13
+ANSWERED = [name for name in field_names(Answer) if name in field_names(Test)]
 CHANGES = {"to have": "add", "to lack": "remove"}
 STAND_INS = {ALL_OTHERS: "all the other variables", SOME_OTHER: "some other variable"}
 MARKS = {
@@ -103,11 +105,13 @@ class Phrases:
         return tuple(sorted(v for v in found if v in self._names))
 
     def described(self, number: int, question: Question, answer: Answer) -> Test:
-        return Test(
-            number,
-            question.kind,
-            self.variables(question),
-            *(answer.columns, answer.verdict, answer.statistic, answer.df, answer.p_value),
-            *(answer.threshold, answer.rows, answer.tolerance, answer.note),
-            text=self.test(question),
+        """Most tests of a run that is not stored are never read, so their words wait."""
+        return Test.deferring(
+            partial(self._words_of, question),
+            id=number,
+            kind=question.kind,
+            **{name: getattr(answer, name) for name in ANSWERED},
         )
+
+    def _words_of(self, question: Question) -> dict[str, Any]:
+        return {"variables": self.variables(question), "text": self.test(question)}

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import groupby
 from math import isfinite
 from typing import Any, NamedTuple
@@ -25,7 +26,11 @@ class Term(NamedTuple):
 
 
 def term(kinds: Mapping[str, Kind], kind: str, *args: str) -> Term:
-    ordered = kinds[kind].ordered
+    return _term(kinds[kind].ordered, kind, args)
+
+
+@lru_cache(maxsize=1 << 14)
+def _term(ordered: int, kind: str, args: tuple[str, ...]) -> Term:
     return Term(kind, (*args[:ordered], *sorted(set(args[ordered:]))))
 
 
@@ -34,7 +39,7 @@ class Tests:
 
     def __init__(self, claims: Collection[str], listed: list[tuple[Any, str]]) -> None:
         self._claims, self._listed = claims, listed
-        self._read = [self._asked(*test) for test in listed[:1]]
+        self._read = [self._asked(*listed[0])] if listed else []
 
     def __len__(self) -> int:
         return len(self._listed)
@@ -86,7 +91,9 @@ class Proposal:
         return Proposal(self.rule, self.concludes, self.withdraws, *grounds, self.score)
 
     def tests_wanting(self, verdict: str) -> tuple[int, ...]:
-        return tuple(test for k, test in enumerate(self.asked) if self.tests[k][1] == verdict)
+        if not self.asked:
+            return ()
+        return tuple([test for k, test in enumerate(self.asked) if self.tests[k][1] == verdict])
 
     @property
     def effect(self) -> tuple[tuple[Term, ...], tuple[str, ...]]:
@@ -106,7 +113,8 @@ class Proposal:
 def _frozen(value: Any) -> Any:
     """Lists of ids are sets, except within a list of terms."""
     if type(value) is list:
-        return tuple(sorted([tuple(v) if type(v) is list else v for v in value], key=repr))
+        members = [tuple(v) if type(v) is list else v for v in value]
+        return tuple(sorted(members, key=repr) if len(members) > 1 else members)
     if value is None or type(value) is dict:
         raise ValueError(f"a test's role cannot be {value!r}")
     return value
@@ -115,7 +123,9 @@ def _frozen(value: Any) -> Any:
 def leaves(value: Any) -> list[Any]:
     if not isinstance(value, tuple):
         return [value]
-    return [leaf for part in value for leaf in (leaves(part) if type(part) is tuple else (part,))]
+    if tuple not in map(type, value):
+        return list(value)
+    return [leaf for part in value for leaf in leaves(part)]
 
 
 def _read_term(kinds: Mapping[str, Kind], parts: Any) -> Term:
@@ -123,9 +133,13 @@ def _read_term(kinds: Mapping[str, Kind], parts: Any) -> Term:
         raise ValueError(f"{parts!r} is not a fact: give a list of its kind, then variables' ids")
     if parts[0] not in kinds:
         require("a kind of fact", parts[:1], kinds)
-    if len(parts) <= kinds[parts[0]].fewest_arguments:
+    if len(parts) <= (kind := kinds[parts[0]]).fewest_arguments:
         raise ValueError(f"{parts!r} has too few arguments")
-    return term(kinds, *parts)
+    return _term(kind.ordered, parts[0], tuple(parts[1:]))
+
+
+def _keys(kinds: Mapping[str, Kind], facts: Iterable[Any]) -> set[str]:
+    return {fact if type(fact) is str else _read_term(kinds, fact).key for fact in facts}
 
 
 def revision_in(book: Rulebook, rule: Rule, question: Question) -> Proposal:
@@ -137,33 +151,25 @@ def revision_in(book: Rulebook, rule: Rule, question: Question) -> Proposal:
 
 def read_proposal(book: Rulebook, rule: Rule, row: Mapping[str, Any]) -> Proposal:
     """Raises ValueError or TypeError for a malformed row."""
-    require("a column of a rule", row, COLUMNS)
-
-    def listed(column: str) -> list[Any]:
-        values = row.get(column, [])
-        if not isinstance(values, list) or None in values:
+    for column, values in row.items():
+        if column not in COLUMNS:
+            require("a column of a rule", row, COLUMNS)
+        if column != "score" and (type(values) is not list or None in values):
             raise ValueError(f"{column!r} must be a list without nulls, not {values!r}")
-        return values
-
-    def keys(column: str) -> tuple[str, ...]:
-        found = {v if isinstance(v, str) else _read_term(book.kinds, v).key for v in listed(column)}
-        return tuple(sorted(found))
-
     verdicts = ("holds", "fails") if rule.header.ask_first == "holds" else ("fails", "holds")
-    tests = Tests(
-        book.claims, [(test, verdict) for verdict in verdicts for test in listed(verdict)]
-    )
-    concludes = {_read_term(book.kinds, parts) for parts in listed("conclude")}
-    kept = {conclusion.key for conclusion in concludes}
+    tests = [(test, verdict) for verdict in verdicts for test in row.get(verdict, ())]
+    concludes = {_read_term(book.kinds, parts) for parts in row.get("conclude", ())}
+    if withdraws := row.get("withdraw", ()):
+        withdraws = _keys(book.kinds, withdraws) - {conclusion.key for conclusion in concludes}
     if (score := row.get("score")) is not None and (isinstance(score, str) or not isfinite(score)):
         raise ValueError(f"'score' must be a finite number, not {score!r}")
     return Proposal(
         rule,
         tuple(sorted(concludes)),
-        tuple(key for key in keys("withdraw") if key not in kept),
-        keys("premises"),
-        tests,
-        tuple(sorted(set(map(str, listed("claims"))))),
-        tuple(map(str, listed("defers"))),
+        tuple(sorted(withdraws)),
+        tuple(sorted(_keys(book.kinds, row.get("premises", ())))),
+        Tests(book.claims, tests),
+        tuple(sorted(set(map(str, row.get("claims", ()))))),
+        tuple(map(str, row.get("defers", ()))),
         None if score is None else float(score),
     )
