@@ -51,12 +51,12 @@ def measurements(table: Table, choice: Choice, reading: Reading) -> Measurements
     taken = {*names} | kept_books
     context = [name for name in every if name not in taken][:CONTEXT]
     wanted = chosen | {*context}
-    cells = {name: frame[name] for name in every if name in wanted}
+    cells = {str(name): own for name, own in frame.items() if name in wanted}
     check_answers([*cells.values(), *(frame[name] for name in causes)], answers)
     _read_words(found, scales_in(cells, missing, answers), chosen)
     for name in [name for name in cells if name not in found.aside]:
         with suppress(*() if name in chosen else (InputError,)):
-            _read_numbers(found, name, table, missing)
+            _read_numbers(found, name, cells[name], table, missing)
     _note_declined(found, chosen)
     _drop_codes(found, chosen, MissingCodes.of(answers).numbers)
     for name in [name for name in names if name in found.columns]:
@@ -89,8 +89,7 @@ def _read_words(found: Measurements, scales: list[Scale], chosen: Collection[str
             found.notes.append(f"{unclear}, so {listing(own, 6)} were set aside. {advice}.")
 
 
-def _read_numbers(found: Measurements, name: str, table: Table, missing: MissingCodes) -> None:
-    cells = table.frame[name]
+def _read_numbers(found: Measurements, name: str, cells: pd.Series, table: Table, missing: MissingCodes) -> None:
     if name in found.codings:
         found.columns[name] = coded(table.frame, name, found.codings[name], missing)
         return

@@ -119,7 +119,7 @@ class Evidence:
     def columns_of(self, ranked: Sequence[Sequence[int]]) -> tuple[str, ...]:
         """The heaviest columns of some composites, taken in turn."""
         turns = dict.fromkeys(chain.from_iterable(zip_longest(*ranked, fillvalue=ranked[0][0])))
-        return tuple([self.ids[k] for k in sorted([*turns][:COLUMNS_NAMED])])
+        return tuple(map(self.ids.__getitem__, sorted([*turns][:COLUMNS_NAMED])))
 
     def judge(
         self,

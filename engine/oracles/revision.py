@@ -87,7 +87,7 @@ class Fits:
 class Likelihood:
     def __init__(self, evidence: Evidence, graph: Model, fits: Fits) -> None:
         self._evidence, self.graph, self._fits = evidence, graph, fits
-        self.signs = cache(self._signs)
+        self._signs: Signs | None = None
         self._improprieties = cache(lambda spread: improprieties(fits.of(graph).solution, spread))
         # Bartlett's correction keeps a small sample from adding links by chance.
         self._correction = bartlett(len(evidence.ids), evidence.rows)
@@ -97,11 +97,11 @@ class Likelihood:
     def serves(self, evidence: Evidence, graph: Model) -> bool:
         return evidence is self._evidence and graph.statements == self.graph.statements
 
-    def _signs(self, wide: bool) -> list[Finding]:
-        fitted = self._fits.of(self.graph)
-        if fitted.solution.discrepancy == np.inf:
+    def signs(self, wide: bool) -> list[Finding]:
+        if (fitted := self._fits.of(self.graph)).solution.discrepancy == np.inf:
             return []
-        return Signs(self._evidence, self.graph, fitted, self._fits.strain).found(wide)
+        self._signs = self._signs or Signs(self._evidence, self.graph, fitted, self._fits.strain)
+        return self._signs.found(wide)
 
     def _change(self, add: Statements, remove: Statements) -> Change:
         changed = {node for statement in add | remove for node in statement[1:]}

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
@@ -16,6 +17,11 @@ from latentry.engine.stats.fitting import Fitted
 from latentry.engine.stats.strain import Strain
 
 _FAR_LESS = 0.5  # of a covariance: a screen need only be generous
+
+
+def _once(signs: Callable[[Signs], Iterator[Finding]]) -> cached_property[list[Finding]]:
+    """Both turns read them."""
+    return cached_property(lambda self: list(signs(self)))
 
 
 class Signs:
@@ -31,20 +37,20 @@ class Signs:
         """Under misfit there is always more to add, so signs come in two turns: first those about
         which latent each item has, and then, if `wide`, those of further links.
         """
-        misfit, paths = bool(self._evidence.tolerance), list(self._paths())
+        misfit, paths = bool(self._evidence.tolerance), self._paths
         paths = paths if wide or misfit else self._without_echoes(paths)
         further = [sign for sign in paths if self._is_further_parent(sign)]
-        signs = [sign for sign in paths if sign not in further] + list(self._slack())
+        signs = [sign for sign in paths if sign not in further] + self._slack
         if wide or not misfit:
             # A factor behind much of a large graph is costly to try, so that waits for the rest.
             small = len(self._fitted.nodes) <= self._evidence.constants["largest-whole-refit"]
-            patterns = self._patterns() if wide or small else ()
-            signs += self._readable([*further, *self._covariances(), *patterns])
+            patterns = self._patterns if wide or small else ()
+            signs += self._readable([*further, *self._covariances, *patterns])
         if wide and misfit:
             signs = [sign for sign in signs if sign.kind not in ("drift", "alike")]
         else:
-            signs += self._latents()
-        signs += () if misfit else self._mediators()
+            signs += self._latents
+        signs += () if misfit else self._mediators
         return signs
 
     def _without_echoes(self, signs: list[Finding]) -> list[Finding]:
@@ -90,6 +96,7 @@ class Signs:
         at = self._fitted.index[a], self._fitted.index[b]
         return float(self._fitted.moments.moments[at] / self._implied[at])
 
+    @_once
     def _paths(self) -> Iterator[Finding]:
         """One fault strains many pairs, so each source offers only its few worst."""
         graph, near, part = self._graph, self._graph.neighbours, self._fitted.model
@@ -119,6 +126,7 @@ class Signs:
                     if other := min(apart, default=None):
                         yield Finding("converge", (target, source, other), sign.value)
 
+    @_once
     def _covariances(self) -> Iterator[Finding]:
         near, least = self._graph.neighbours, self._near_miss * self._needed("further-parent")
         missing = self._strain.missing_covariances(least, self._shortlist)
@@ -148,6 +156,7 @@ class Signs:
             if near[a] & near[b] and abs(share) < _FAR_LESS:
                 yield Finding("detached", (a, b), round(share, 2))
 
+    @_once
     def _latents(self) -> Iterator[Finding]:
         least = self._near_miss * min(self._needed("new-latent"), self._needed("new-layer"))
         for latent, members, gain in self._strain.missing_latents(
@@ -155,6 +164,7 @@ class Signs:
         ):
             yield self._sign("residue", (latent, *members), gain)
 
+    @_once
     def _patterns(self) -> Iterator[Finding]:
         evidence, exact = self._evidence, not self._evidence.tolerance
         loading = 1e-9 if exact else evidence.constants["least-method-loading"]
@@ -162,6 +172,7 @@ class Signs:
         for members, gain in self._strain.missing_factors(least, loading, evidence.rows, exact):
             yield self._sign("pattern", tuple(members), gain)
 
+    @_once
     def _slack(self) -> Iterator[Finding]:
         graph, bar = self._graph, self._needed("further-parent") / self._near_miss
         for a, b, absent, perfect, correlation in self._strain.slack:
@@ -186,6 +197,7 @@ class Signs:
         least = min(r[0, 1] ** 2, partial) * self._evidence.weight
         return not least > self._evidence.constants["firm-side"]
 
+    @_once
     def _mediators(self) -> Iterator[Finding]:
         """Items that all but separate two of their parents."""
         model, index, implied = self._fitted.model, self._fitted.index, self._implied

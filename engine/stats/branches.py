@@ -40,9 +40,9 @@ def measured_cumulants(branches: Array, sizes: Sequence[int] = ()) -> Cumulants:
         composites = _Composites(layout, second * scale * scale[:, None])
         weights[layout.latents] = composites.weights
         terms = composites.noise_terms(branches, scale)
-        means = terms.mean(axis=1, dtype=float)
-        covariance[np.ix_(layout.own, layout.own)] = (
-            terms @ terms.T / rows - np.outer(means, means)
+        means = terms.sum(axis=1).astype(float) / rows
+        covariance[layout.own[:, None], layout.own] = (
+            terms @ terms.T / rows - means[:, None] * means
         ) / rows
         means[:: len(DEGREES)] = composites.noise_variances
         added[layout.own] = means
@@ -58,9 +58,8 @@ def _sample_cumulants(signals: Array) -> Array:
     powers[:count] = signals
     for product, (a, b) in zip(powers[count:], pairs, strict=True):
         np.multiply(signals[a], signals[b], out=product)
-    moments = np.append((powers @ powers.T).ravel() / rows, 0)
-    own, *pairings = moments[_moment_places(count)]
-    return np.asarray(own - np.prod(np.reshape(pairings, (3, 2, -1)), axis=1).sum(axis=0))
+    moments = np.append(powers @ powers.T / rows, 0)[_moment_places(count)]
+    return np.asarray(moments[0] - (moments[1::2] * moments[2::2]).sum(axis=0))
 
 
 @cache
@@ -206,24 +205,24 @@ class _Composites:
         sizes, axes = np.linalg.eigh(self._influence(self._shares**2))
         weights = np.concatenate([probes, axes.mT @ self._known], axis=1) * scale
         # These sums are all of about unit size, so single precision will do, at twice the speed.
-        weights, third, fourth, sizes = (x.astype(np.float32) for x in (weights, *shares, sizes))
-        single, count = branches.astype(np.float32), probes.shape[1]
-        terms = np.empty((len(weights), len(DEGREES), branches.shape[1]), np.float32)
-        for k, own in enumerate(terms):
-            powers = np.empty((5 * count, single.shape[1]), np.float32)
-            along, formed, cubes, squares, fourths = powers.reshape(5, count, -1)
+        weights, (count, rows) = weights.astype(np.float32), (probes.shape[1], branches.shape[1])
+        third, fourth = shares[:, :, 0]
+        mixes = np.zeros((len(weights), len(DEGREES), 5, count), np.float32)
+        mixes[:, 0, 1], mixes[:, 1, 0], mixes[:, 1, 2] = sizes, -3 * third, third
+        mixes[:, 2, 3], mixes[:, 2, 4] = -6 * fourth, fourth
+        single, powers = branches.astype(np.float32), np.empty((5 * count, rows), np.float32)
+        along, formed, cubes, squares, fourths = powers.reshape(5, count, rows)
+        terms = np.empty((len(weights), len(DEGREES), rows), np.float32)
+        for k, (mix, own) in enumerate(zip(mixes, terms, strict=True)):
             np.matmul(weights[k], single, out=powers[: 2 * count])
-            formed *= formed
-            np.multiply(along, along, out=squares)
+            np.square(formed, out=formed)
+            np.square(along, out=squares)
             np.multiply(squares, along, out=cubes)
-            np.multiply(squares, squares, out=fourths)
-            mix = np.zeros((len(DEGREES), 5, count), np.float32)
-            mix[0, 1], mix[1, 0], mix[1, 2] = sizes[k], -3 * third[k], third[k]
-            mix[2, 0] = -4 * cubes.mean(axis=1) * fourth[k]
-            mix[2, 3], mix[2, 4] = -6 * fourth[k], fourth[k]
+            np.square(squares, out=fourths)
+            mix[2, 0] = np.vecdot(squares, along) * fourth[k] * (-4 / rows)
             np.matmul(mix.reshape(len(DEGREES), -1), powers, out=own)
-            own[2] += 3 * fourth[k].sum()
-        return terms.reshape(-1, branches.shape[1])
+            own[2] += np.float32(3 * fourth[k].sum())
+        return terms.reshape(-1, rows)
 
 
 def _factor(correlation: Array) -> tuple[Array, Array, Callable[[Array], Array]]:
@@ -233,15 +232,14 @@ def _factor(correlation: Array) -> tuple[Array, Array, Callable[[Array], Array]]
     unit, precision = np.eye(size), np.linalg.inv(correlation)
     loadings, unique = (part[..., None] for part in one_factor(correlation))
     information = np.empty((len(correlation), 2 * size, 2 * size))
-    information[:, size:, size:] = precision * precision + RIDGE * unit
+    twice, ridge = 2 * precision, RIDGE * unit
+    information[:, size:, size:] = precision * precision + ridge
     for _ in range(SCORING_STEPS):
         image, before = precision @ loadings, loadings
-        information[:, :size, :size] = (
-            2 * (loadings.mT @ image * precision + image * image.mT) + RIDGE * unit
-        )
-        information[:, :size, size:] = 2 * precision * image.mT
-        information[:, size:, :size] = information[:, :size, size:].mT
-        left = precision - image * image.mT - precision @ (unique * precision)
+        outer, across = image * image.mT, twice * image.mT
+        information[:, :size, :size] = loadings.mT @ image * twice + 2 * outer + ridge
+        information[:, :size, size:], information[:, size:, :size] = across, across.mT
+        left = precision - outer - precision @ (unique * precision)
         gradient = np.concatenate([2 * left @ loadings, left.diagonal(0, 1, 2)[..., None]], axis=1)
         step = np.linalg.solve(information, gradient)
         step /= np.maximum(1, 5 * np.abs(step).max(axis=1, keepdims=True))

@@ -25,29 +25,28 @@ def dependence(triples: Array) -> float:
     weights[:, :2] /= np.sqrt((weights @ second * weights).sum(axis=2, keepdims=True)[:, :2])
     # An error in the surrogate's weights adds this signal to it, times the sample's Cov(E, Z).
     weights[:, 2, :2] = np.array([a, b]).T / np.maximum(a * a + b * b, rows**-2)[:, None]
-    moments = np.vstack(
-        [_influence(*signals) for signals in (weights @ triples).astype(np.float32)]
-    )
-    total, spread = moments.sum(axis=1, dtype=float), (moments @ moments.T).astype(float)
-    return float(total @ np.linalg.pinv(spread, 1e-6, hermitian=True) @ total)
+    moments = np.empty((len(triples), len(POWERS), rows), np.float32)
+    for own, signals in zip(moments, (weights @ triples).astype(np.float32), strict=True):
+        _influence(signals, own)
+    moments = moments.reshape(-1, rows)
+    sizes, axes = np.linalg.eigh((moments @ moments.T).astype(float))
+    kept = sizes > 1e-6 * sizes[-1]
+    return float((moments.sum(axis=1) @ axes[:, kept]) ** 2 @ (1 / sizes[kept]))
 
 
-def _influence(surrogate: Single, witness: Single, leak: Single) -> Single:
-    """Of each row on the cross-moments."""
-    (shapes, slopes), (probes, _) = _bounded_powers(surrogate), _bounded_powers(witness)
-    ours, theirs = np.transpose(POWERS) - 1
-    pulls = (slopes * leak @ probes.T / len(leak))[ours, theirs, None]
-    return np.asarray(shapes[ours] * probes[theirs] - pulls * (witness * surrogate))
-
-
-def _bounded_powers(signal: Single) -> tuple[Single, Single]:
-    """A standardised signal, its tamed square and cube less their linear parts, and the slopes."""
-    tamed = np.tanh(signal / BOUND)
-    square = tamed * tamed
-    slope = (1 - square) / BOUND
-    shapes = np.array([signal, square, square * tamed])
-    slopes = np.array([np.ones_like(signal), 2 * tamed * slope, 3 * square * slope])
-    linear = shapes[1:] @ signal[:, None] / len(signal)
-    shapes[1:] -= shapes[1:].mean(axis=1, keepdims=True) + linear * signal
-    slopes[1:] -= linear
-    return shapes, slopes
+def _influence(signals: Single, moments: Single) -> None:
+    """Of each row on the cross-moments of the surrogate and the witness. The third is the leak."""
+    plain, leak, rows = signals[:2], signals[2], signals.shape[1]
+    # Each standardised signal, and its tamed square and cube less their linear parts.
+    shapes, tamed = np.empty((3, 2, rows), np.float32), np.tanh(plain / BOUND)
+    shapes[0], square = plain, tamed * tamed
+    shapes[1], shapes[2] = square, square * tamed
+    linear = np.vecdot(shapes[1:], plain)[..., None] / rows
+    shapes[1:] -= linear * plain + shapes[1:].sum(axis=2, keepdims=True) / rows
+    slope = (1 - square[0]) * leak / BOUND
+    pulls = np.array([leak, 2 * tamed[0] * slope, 3 * square[0] * slope]) @ shapes[:, 1].T / rows
+    pulls[1:] -= linear[:, 0] * pulls[0]
+    product = plain[0] * plain[1]
+    for moment, (ours, theirs) in zip(moments, POWERS, strict=True):
+        np.multiply(shapes[ours - 1, 0], shapes[theirs - 1, 1], out=moment)
+        moment -= pulls[ours - 1, theirs - 1] * product

@@ -47,11 +47,11 @@ class Sums:
         """What each set of latents explains. Columns that fall with `key` are reversed."""
         r = self._correlations
         weights = self._units[columns] * np.where(r[columns, key] < 0, -1, 1)
-        total = self._variance(columns, weights, r[np.ix_(columns, columns)])
+        total = self._variance(columns, weights, r[columns[:, None], columns])
 
         def explained(latents: list[int]) -> float:
             across = r[columns[:, None], latents]
-            common = across @ np.linalg.pinv(r[np.ix_(latents, latents)], 1e-10) @ across.T
+            common = across @ np.linalg.lstsq(r[latents][:, latents], across.T, 1e-10)[0]
             return self._variance(columns, weights, common)
 
         return [explained(latents) / total for latents in sets]
