@@ -78,6 +78,7 @@ class DiscoveryOracles:
         self._triangles: Triangles | None = None
         self._surrogates: tuple[object, Surrogates] | None = None
         self._active: tuple[object, ActiveSet] | None = None
+        self._standing: tuple[Fitted, list[Finding]] | None = None
         self._fits = Fits(evidence)
         self._likelihood: Likelihood | None = None
 
@@ -106,7 +107,7 @@ class DiscoveryOracles:
         estimates of a wide table need the memory that all else holds."""
         fitted = self._fits.latest or self._fits.of(Model())
         self._fits, self._likelihood = Fits(self.evidence), None
-        self._directions = self._triangles = self._surrogates = self._active = None
+        self._directions = self._triangles = self._surrogates = self._active = self._standing = None
         del self._shapes, self._known
         return fitted
 
@@ -199,7 +200,10 @@ class DiscoveryOracles:
             case "standing":
                 fitted = self._fits.of(graph_of(facts))
                 close = twins(self.evidence, fitted) if self._factors else ()
-                return chain(standing(self.evidence, fitted, self._scales, self._shapes), close)
+                if not self._standing or self._standing[0] is not fitted:
+                    found = standing(self.evidence, fitted, self._scales, self._shapes)
+                    self._standing = fitted, list(found)
+                return chain(self._standing[1], close)
         raise RuleError(f"there is no screen called '{name}'")
 
     def _groups(self, facts: Facts, *, of_latents: bool) -> Iterable[Finding]:
