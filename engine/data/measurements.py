@@ -89,7 +89,9 @@ def _read_words(found: Measurements, scales: list[Scale], chosen: Collection[str
             found.notes.append(f"{unclear}, so {listing(own, 6)} were set aside. {advice}.")
 
 
-def _read_numbers(found: Measurements, name: str, cells: pd.Series, table: Table, missing: MissingCodes) -> None:
+def _read_numbers(
+    found: Measurements, name: str, cells: pd.Series, table: Table, missing: MissingCodes
+) -> None:
     if name in found.codings:
         found.columns[name] = coded(table.frame, name, found.codings[name], missing)
         return

@@ -62,7 +62,7 @@ class Directions:
         self._cumulants = known
         self._stories: dict[Branches, Stories] = {}
         self._contests: dict[object, Contest] = {}
-        self._sides: dict[object, tuple[float, float]] = {}
+        self._leads: dict[object, float] = {}
         self._asked: dict[object, tuple[Contest, tuple[str, ...]]] = {}  # of the latest graph
         self._latest = surrogates
 
@@ -205,23 +205,23 @@ class Directions:
     def straight(self, surrogates: Surrogates, pair: Sequence[str]) -> Answer:
         return self._linearity.of(pair)
 
-    def _sides_agree(
-        self, surrogates: Surrogates, pair: Sequence[str], middle: str, collider: bool
-    ) -> bool:
-        toward, gains = zip(*(self._side(surrogates, end, middle) for end in pair), strict=True)
-        agree = min(toward) >= 0 if collider else min(toward) <= 0
-        return bool(agree and max(gains) < self.evidence.constants["hidden-edge-gain"])
+    def _is_suspect(self, surrogates: Surrogates, pair: Sequence[str], middle: str) -> bool:
+        """Triples grow as the square of a hub's edges, so a large graph cannot try them all."""
+        graph, constants = surrogates.graph, self.evidence.constants
+        near = graph.core[middle]
+        if graph.triples <= constants["few-triples"] or len(near) <= constants["few-neighbours"]:
+            return True
+        alone = all(near.isdisjoint(graph.core[end]) for end in pair)
+        return alone and all(self._lead_of(surrogates, end, middle) > 0 for end in pair)
 
-    def _side(self, surrogates: Surrogates, end: str, middle: str) -> tuple[float, float]:
-        """By how much one edge alone points to the middle, and how badly its best arrow fits."""
-        if (key := (surrogates, end, middle)) not in self._sides:
-            stories = self._told(self.branches(surrogates, sorted([end, middle]), (end, middle)))
-            inward = (0, 1) if end < middle else (1, 0)
-            toward = round(stories.plain[inward[::-1]].cost - stories.plain[inward].cost, 4)
-            cause, effect = inward if toward > 0 else inward[::-1]
-            contest = Contest(self.evidence, stories, list(stories.plain), cause, effect)
-            self._sides[key] = toward, contest.misfit()
-        return self._sides[key]
+    def _lead_of(self, surrogates: Surrogates, cause: str, effect: str) -> float:
+        """By how much the shapes of one edge, taken alone, point that way."""
+        if (key := (surrogates, cause, effect)) not in self._leads:
+            ends = sorted([cause, effect])
+            plain = self._told(self.branches(surrogates, ends, ends)).plain
+            forward = (0, 1) if cause < effect else (1, 0)
+            self._leads[key] = round(plain[forward[::-1]].cost - plain[forward].cost, 4)
+        return self._leads[key]
 
     @or_untestable
     def unshielded(self, surrogates: Surrogates, pair: Sequence[str], middle: str) -> Answer:
@@ -234,8 +234,10 @@ class Directions:
         if any(block.issuperset(pair) for block in graph.blocks[middle]):
             return untestable("another path joins the pair")
         collider = graph.parents[middle].issuperset(pair)
-        if self._crowd > 1 and self._sides_agree(surrogates, pair, middle, collider):
-            return Answer("holds", note="the shapes of both edges agree with the graph")
+        if not collider and not self._is_suspect(surrogates, pair, middle):
+            return untestable(
+                "at a hub of a large graph, that is tried only if both edges point in"
+            )
         trio = sorted([*pair, middle])
 
         def compared(*shunned: str) -> tuple[float, Story, Stories]:
@@ -267,7 +269,7 @@ class Directions:
                 try:
                     lasts = compared(near)[0] >= least
                 except Unusable:  # it cannot be spared, so it must clearly be an effect
-                    lasts = self._side(surrogates, v, near)[0] > threshold
+                    lasts = self._lead_of(surrogates, v, near) > threshold
                 if not lasts:
                     return untestable("the evidence rests on a neighbour that may be a cause")
         answer = lead(evidence, difference, threshold, stories.cumulants.rows)

@@ -107,10 +107,6 @@ class Contest:
     def wary(self) -> bool:
         return bool(self._sources) and self._margins > 1
 
-    def misfit(self) -> float:
-        """The chi-square that a source in a free direction would gain on the arrow."""
-        return -float(self._turned[1].min()) if self._sources else 0.0
-
     def reverse(self, margins: float = 1.0) -> Answer:
         """The orders that put the effect first, with nothing but straight effects."""
         if not self._sources:

@@ -153,7 +153,6 @@ class Stories:
         best = int((shapes * shapes).sum(axis=(1, 2)).argmax())
         self._best = orders(count)[best]
         self._noises = {self._best: cumulants.noises(self._best)}
-        self._turned: dict[object, tuple[Array, Array]] = {}
         # A whitener's inverse is the covariance times its transpose.
         self._turns = whiteners @ cumulants.second @ whiteners[best].T
         terms = [Term(each, price) for each in source(self._turns, price).directions.swapaxes(0, 1)]
@@ -186,13 +185,6 @@ class Stories:
     def turned(self, story: Story, first: int, second: int, angles: Array) -> tuple[Array, Array]:
         """The costs of a source at these angles from one place's noise towards another's: with any
         other sources, and with no more in all than the story has."""
-        if (key := (story, first, second, angles.tobytes())) not in self._turned:
-            self._turned[key] = self._costs_by_angle(story, first, second, angles)
-        return self._turned[key]
-
-    def _costs_by_angle(
-        self, story: Story, first: int, second: int, angles: Array
-    ) -> tuple[Array, Array]:
         count = len(story.order)
         loadings = np.zeros((len(angles), count))
         loadings[:, first], loadings[:, second] = np.cos(angles), np.sin(angles)

@@ -9,7 +9,7 @@ missing edge is restored when the non-Gaussianity decisively asks for an order t
 departure = """The shapes must fit that order, and not be those of a subgroup or of distorted items.
 The evidence must survive leaving out any one neighbour, which may be a cause and lend its shape.
 Misfit could be taken for such an edge, so under misfit none is tried.
-In a large graph, a triple is tested only if one of its edges, taken alone, disagrees with the graph."""
+At a hub of a large graph, a triple is tested only if the fit or the shapes make it a collider."""
 */
 OPTIONAL MATCH (misfit:Fact {run: $run, kind: 'misfit', live: true})
 WITH count(misfit) AS misfits
