@@ -10,22 +10,18 @@ class Deferrable:
     __slots__ = ("_rest",)
     _rest: Callable[[], Mapping[str, Any]] | None
 
-    @classmethod
-    def deferring(cls, rest: Callable[[], Mapping[str, Any]], **known: Any) -> Self:
-        """`rest` gives the other fields, by name."""
-        made = object.__new__(cls)
-        made._fill(known)
-        made._rest = rest
-        return made
-
-    def _fill(self, fields: Mapping[str, Any]) -> None:
-        for name, value in fields.items():
-            setattr(self, name, value)
+    def deferring(self, rest: Callable[[], Mapping[str, Any]], *fields: str) -> Self:
+        """Drop these fields until one is read. `rest` then gives them all, by name."""
+        for name in fields:
+            delattr(self, name)
+        self._rest = rest
+        return self
 
     if not TYPE_CHECKING:  # or any misspelt field would pass
 
         def __getattr__(self, name: str) -> Any:
             if name in self.__dataclass_fields__ and (rest := self._rest):
-                self._fill(rest())
+                for field, value in rest().items():
+                    setattr(self, field, value)
                 self._rest = None
             return object.__getattribute__(self, name)

@@ -123,7 +123,7 @@ class Sampling(Deferrable):
 
 
 # A run makes thousands of the next three, and freezing would make each several times as costly.
-@dataclass(slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Fact:
     """A statement about variables, such as `cluster(m1,m2)`, `edge(h1,h2)` or `arrow(h1,m1)`."""
 

@@ -24,7 +24,8 @@ def sampling_of(found: Estimates, names: Mapping[str, str], *, defer: bool) -> S
     deviations = {names[sample.columns[k]]: own[k] for k in scaled}
     if defer:
         rest = partial(_covariances, found.afresh(), names, columns)
-        return Sampling.deferring(rest, deviations=deviations)
+        empty = Sampling((), (), (), (), deviations)
+        return empty.deferring(rest, "terms", "first", "second", "covariances")
     return Sampling(**_covariances(found, names, columns), deviations=deviations)
 
 

@@ -19,12 +19,10 @@ from latentry.engine.oracles.questions import (
 from latentry.engine.runtime.ledger import Ledger
 from latentry.engine.runtime.proposals import FRESH, leaves
 from latentry.engine.runtime.rulebook import Rulebook, blanks
-from latentry.store.properties import field_names
 from latentry.store.record import Test
 from latentry.text import listed
 
 NAMES_LISTED = 13
-ANSWERED = [name for name in field_names(Answer) if name in field_names(Test)]
 CHANGES = {"to have": "add", "to lack": "remove"}
 STAND_INS = {ALL_OTHERS: "all the other variables", SOME_OTHER: "some other variable"}
 MARKS = {
@@ -74,9 +72,9 @@ class Phrases:
 
     def fact(self, kind: str, args: tuple[str, ...]) -> str:
         ordered, says = self._book.kinds[kind].ordered, self._book.kinds[kind].says
-        named = map(self._name, args[:ordered])
         whole = self._listed(args) if "{args}" in says else ""
-        return says.format(*named, rest=self._listed(args[ordered:]), args=whole)
+        rest = self._listed(args[ordered:]) if "{rest}" in says else ""
+        return says.format(*map(self._name, args[:ordered]), rest=rest, args=whole)
 
     def _changes(self, terms: Iterable[str | tuple[str, ...]]) -> str:
         """The edges among some facts. A latent that comes or goes is seen from its edges."""
@@ -106,12 +104,12 @@ class Phrases:
 
     def described(self, number: int, question: Question, answer: Answer) -> Test:
         """Most tests of a run that is not stored are never read, so their words wait."""
-        return Test.deferring(
-            partial(self._words_of, question),
-            id=number,
-            kind=question.kind,
-            **{name: getattr(answer, name) for name in ANSWERED},
+        test = Test(
+            *(number, question.kind, (), answer.columns, answer.verdict, answer.statistic),
+            *(answer.df, answer.p_value, answer.threshold, answer.rows, answer.tolerance),
+            answer.note,
         )
+        return test.deferring(partial(self._words_of, question), "variables", "text")
 
     def _words_of(self, question: Question) -> dict[str, Any]:
         return {"variables": self.variables(question), "text": self.test(question)}

@@ -187,6 +187,8 @@ class Session:
             )
             for column, k in position.items()
         ]
+        for fact in ledger.facts.values():
+            fact.text = phrases.fact(fact.kind, fact.args)
         links = sorted(ledger.links.values(), key=lambda e: (order[e.source], order[e.target]))
         cited = {test for firing in engine.firings.values() for test in firing.holds + firing.fails}
         tests = [phrases.described(number, *engine.tests[number]) for number in sorted(cited)]
@@ -203,10 +205,7 @@ class Session:
             ),
             tuple(Unplaced(*column) for column in dataset.set_aside.items()),
             None,
-            tuple(
-                Fact(f.key, f.kind, f.args, f.origin, f.value, f.live, phrases.fact(f.kind, f.args))
-                for f in ledger.facts.values()
-            ),
+            tuple(ledger.facts.values()),
             tuple(tests),
             tuple(engine.firings.values()),
             tuple(rule.description for rule in self.book.used_by(self.method)),

@@ -25,10 +25,10 @@ def dependence(triples: Array) -> float:
     weights[:, :2] /= np.sqrt((weights @ second * weights).sum(axis=2, keepdims=True)[:, :2])
     # An error in the surrogate's weights adds this signal to it, times the sample's Cov(E, Z).
     weights[:, 2, :2] = np.array([a, b]).T / np.maximum(a * a + b * b, rows**-2)[:, None]
-    moments = np.empty((len(triples), len(POWERS), rows), np.float32)
-    for own, signals in zip(moments, (weights @ triples).astype(np.float32), strict=True):
+    by_triple = np.empty((len(triples), len(POWERS), rows), np.float32)
+    for own, signals in zip(by_triple, (weights @ triples).astype(np.float32), strict=True):
         _influence(signals, own)
-    moments = moments.reshape(-1, rows)
+    moments = by_triple.reshape(-1, rows)
     sizes, axes = np.linalg.eigh((moments @ moments.T).astype(float))
     kept = sizes > 1e-6 * sizes[-1]
     return float((moments.sum(axis=1) @ axes[:, kept]) ** 2 @ (1 / sizes[kept]))

@@ -11,17 +11,19 @@ rotation takes in no other latent: those meet at the top."""
 */
 MATCH (cluster:Fact {run: $run, kind: 'cluster', live: true})
 WHERE size(cluster.args) = 2
+WITH collect(cluster) AS pairs
+WITH pairs, COLLECT { MATCH (v:Latent {run: $run}) RETURN v.id } AS latents,
+     COLLECT { MATCH (f:Fact {run: $run, kind: 'family', live: true}) WHERE size(f.args) = 1 RETURN f.args[0] } AS lone,
+     COLLECT { MATCH (v:Latent {run: $run})-[e:CAUSES]->() WHERE e.rule = 'seed-factor' RETURN DISTINCT v.id } AS broad
+UNWIND pairs AS cluster
 UNWIND [cluster.args, [cluster.args[1], cluster.args[0]]] AS ends
-MATCH (latent:Latent {run: $run, id: ends[0]})
-WITH cluster, ends, latent
-MATCH (member:Variable {run: $run, id: ends[1]})
-WHERE NOT (member:Latent AND EXISTS { MATCH (latent)-[e:CAUSES]->() WHERE e.rule = 'seed-factor' })
-  AND all(id IN ends WHERE EXISTS { MATCH (f:Fact {run: $run, key: 'family(' + id + ')'}) WHERE f.live })
-RETURN [[CASE WHEN member:Latent THEN 'edge' ELSE 'arrow' END, latent.id, member.id],
-        ['covers', latent.id, member.id]] AS conclude,
-       [['family', member.id]] AS withdraw,
-       [cluster.key, ['family', latent.id], ['latent', latent.id]] AS premises,
-       [{test: 'rank', left: [latent.id, member.id], right: [latent.id, 'all others'], at_most: 1,
+WITH cluster, ends[0] AS latent, ends[1] AS member, latents, lone, broad
+WHERE latent IN latents AND latent IN lone AND member IN lone AND NOT (latent IN broad AND member IN latents)
+RETURN [[CASE WHEN member IN latents THEN 'edge' ELSE 'arrow' END, latent, member],
+        ['covers', latent, member]] AS conclude,
+       [['family', member]] AS withdraw,
+       [cluster.key, ['family', latent], ['latent', latent]] AS premises,
+       [{test: 'rank', left: [latent, member], right: [latent, 'all others'], at_most: 1,
          level: 'cluster'}] AS holds,
        [{test: 'uncorrelated', pair: cluster.args}] AS fails,
-       [member.id] AS claims
+       [member] AS claims

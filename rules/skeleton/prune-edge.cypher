@@ -10,16 +10,15 @@ no edge between two latents is pruned at all, as some S would separate any two b
 `revise-drop` removes those."""
 */
 MATCH (provisional:Fact {run: $run, kind: 'provisional', live: true})
+WITH collect(provisional) AS untested, collect(provisional.key) AS keys
+WITH untested, keys, EXISTS { MATCH (:Fact {run: $run, kind: 'misfit', live: true}) } AS misfit
+UNWIND untested AS provisional
 UNWIND [[provisional.args[0], provisional.args[1]], [provisional.args[1], provisional.args[0]]] AS ends
 MATCH (a:Variable {run: $run, id: ends[0]})-[e:CAUSES|ADJACENT]-(b)
-WHERE b.id = ends[1] AND (a:Measured OR b:Measured OR NOT EXISTS {
-  MATCH (:Fact {run: $run, kind: 'misfit', live: true})
-})
+WHERE b.id = ends[1] AND (a:Measured OR b:Measured OR NOT misfit)
 OPTIONAL MATCH (a)-[side:CAUSES|ADJACENT]-(other:Latent)
-WHERE other.id <> b.id AND EXISTS {
-  MATCH (also:Fact {run: $run, key: 'provisional(' + CASE WHEN b.id < other.id
-    THEN b.id + ',' + other.id ELSE other.id + ',' + b.id END + ')'})
-}
+WHERE other.id <> b.id AND 'provisional(' + CASE WHEN b.id < other.id
+  THEN b.id + ',' + other.id ELSE other.id + ',' + b.id END + ')' IN keys
 WITH provisional, e.fact AS edge, a,
      collect(CASE WHEN other IS NOT NULL THEN [other.id, side.fact] END) AS sides
 UNWIND reduce(sets = [[]], s IN sides | sets + [t IN sets WHERE size(t) < $size | t + [s]]) AS chosen
