@@ -55,6 +55,13 @@ DESIGNS = {
         (10,) * 5, 20000, (0.4, 0.75), (0.0, 0.3), cross_loading=0.08, complex_share=0.12,
         correlated_share=0.3, acquiescence=0.15, reversed_share=0.4, points=5,
     ),
+    "aspects-30": Design(
+        (6,) * 5, 1000, (0.45, 0.75), (0.0, 0.55), facets=2, cross_loading=0.1, complex_share=0.25,
+    ),
+    "close-aspects-28": Design(
+        (7,) * 4, 2000, (0.55, 0.8), (0.4, 0.75), facets=2, facet_loading=0.35,
+        correlated_share=0.15,
+    ),
     "yes-no-48": Design(
         (24, 24), 3500, (0.3, 0.7), (0.0, 0.25), facets=3, facet_loading=0.3, cross_loading=0.1,
         correlated_share=0.15, reversed_share=0.2, points=2, missing=0.02,

@@ -16,7 +16,7 @@ from latentry.engine.oracles.active import ActiveSet
 from latentry.engine.oracles.candidates import cluster_candidates, top_candidates
 from latentry.engine.oracles.direction import Directions, Known
 from latentry.engine.oracles.evidence import Evidence
-from latentry.engine.oracles.exploration import factor_candidates
+from latentry.engine.oracles.exploration import domain_candidates, factor_candidates
 from latentry.engine.oracles.higher_moments import HigherMoments
 from latentry.engine.oracles.length import excused
 from latentry.engine.oracles.questions import (
@@ -208,7 +208,10 @@ class DiscoveryOracles:
 
     def _groups(self, facts: Facts, *, of_latents: bool) -> Iterable[Finding]:
         evidence, count = self.evidence, None if of_latents else self._factors
-        if not evidence.wide and (of_latents or not (count or self._lacks_pure_pairs(facts))):
+        if of_latents and not evidence.wide:
+            seeded = evidence.tolerance and not self._factors
+            return domain_candidates(self.active(facts)) if seeded else []
+        if not (evidence.wide or count or self._lacks_pure_pairs(facts)):
             return []
         active = self.active(facts)
         at = np.flatnonzero(active.latent == of_latents)

@@ -8,9 +8,11 @@ from statistics import geometric_mean
 import numpy as np
 
 from latentry.engine.data.dataset import Array
+from latentry.engine.oracles.active import ActiveSet
 from latentry.engine.oracles.evidence import Evidence, rounded
 from latentry.engine.oracles.levels import Constants
 from latentry.engine.oracles.questions import Finding
+from latentry.engine.stats.linkage import Family, mergers
 from latentry.engine.stats.one_factor import one_factor
 from latentry.engine.stats.rotation import (
     beyond_chance,
@@ -109,6 +111,28 @@ def broad_groups(evidence: Evidence, correlation: Array, count: int | None) -> l
             return groups
         count -= max(weak // 2, 1)
     return []
+
+
+def domain_candidates(active: ActiveSet) -> Iterator[Finding]:
+    """Families of latents that are close to each other, and clearly less so to the rest.
+
+    A rotation often finds the facets, and under a tolerance their tetrads cannot group them.
+    """
+    at, constants = np.flatnonzero(active.latent), active.evidence.constants
+    ids = [active.ids[k] for k in at]
+    shares = np.sqrt([active.composer.reliability(active.branches[v]) for v in ids])
+    closeness = np.minimum(active.closeness[np.ix_(at, at)] / np.outer(shares, shares), 1)
+    within: dict[Family, float] = {}
+    gaps = []
+    for between, parts, _ in mergers(closeness):
+        gaps += [(rounded(between / within[part]), part) for part in parts if part in within]
+        if between >= constants["closeness-of-facets"]:
+            within[parts[0] + parts[1]] = between
+    taken: set[int] = set()
+    for gap, family in sorted(gaps):
+        if gap <= constants["gap-around-a-domain"] and taken.isdisjoint(family):
+            taken.update(family)
+            yield Finding("group", tuple(ids[k] for k in family), rounded(within[family]))
 
 
 def factor_candidates(

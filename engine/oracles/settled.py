@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +15,7 @@ from latentry.engine.oracles.evidence import Evidence, rounded
 from latentry.engine.oracles.higher_moments import HigherMoments
 from latentry.engine.oracles.questions import Finding
 from latentry.engine.stats.fitting import Fitted
+from latentry.engine.stats.linkage import mergers
 from latentry.engine.stats.solution import SMALLEST_VARIANCE
 
 _MANY_VALUES = 8  # from here on, a scale's units say nothing of what a column is
@@ -98,18 +99,13 @@ def _kin(evidence: Evidence, fitted: Fitted) -> Iterator[Finding]:
         return
     at = [fitted.index[v] for v in scales]
     closeness = np.abs(scaled(fitted.solution.covariance[np.ix_(at, at)]))
-    families, between = [[k] for k in range(len(at))], closeness - np.eye(len(at))
     widest, found = constants["gap-between-families"], []
-    while (within := between.max()) >= constants["closeness-of-facets"]:
-        a, b = sorted(divmod(int(between.round(9).argmax()), len(between)))
-        sizes = len(families[a]), len(families[b])
-        between[a] = between[:, a] = np.average(between[[a, b]], axis=0, weights=sizes)
-        between[a, a] = 0
-        between = np.delete(np.delete(between, b, axis=0), b, axis=1)
-        families[a] = families[a] + families.pop(b)
-        several = [family for family in families if len(family) > 1]
-        if len(several) > 1 and between.max() <= widest * within:
-            widest, found = between.max() / within, several
+    for last, following in pairwise(mergers(closeness)):
+        if last.closeness < constants["closeness-of-facets"]:
+            break
+        several = [family for family in following.families if len(family) > 1]
+        if len(several) > 1 and following.closeness <= widest * last.closeness:
+            widest, found = following.closeness / last.closeness, several
     for family in found:
         central = family[closeness[np.ix_(family, family)].sum(axis=0).round(9).argmax()]
         others = (scales[k] for k in family if k != central)

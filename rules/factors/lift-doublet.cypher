@@ -9,7 +9,7 @@ misfit, the pair gets a facet instead, which treats both alike, if that fits as 
 MATCH (misfit:Fact {run: $run, kind: 'misfit', live: true})
 MATCH (a:Measured {run: $run})-[tie:COVARIES]->(b:Measured)
 MATCH (a)<-[first:CAUSES]-(scale:Latent)-[second:CAUSES]->(b)
-WHERE COUNT { MATCH (scale)-[:CAUSES]->(:Measured) } = 4
+WHERE COUNT { MATCH (scale)-[own:CAUSES]->(:Measured) WHERE own.rule <> 'revise-load' } = 4
 WITH misfit, scale, [tie.fact, first.fact, second.fact] AS gone,
      [['latent', '?'], ['edge', scale.id, '?'], ['arrow', '?', a.id], ['arrow', '?', b.id]] AS add
 RETURN add + [['facet', '?', scale.id]] AS conclude,

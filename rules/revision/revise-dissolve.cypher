@@ -6,6 +6,8 @@ stage = "revise"
 says = """A latent with two neighbours, or with three of which at most one is a column, explains
 nothing that edges among them would not. It gives way to those edges, or to correlated errors if it
 lies behind two items that have other parents."""
+departure = """Under misfit, a domain above two facets stays. It fits as the edges would, and is what a
+researcher would draw, but the data have not chosen it over them."""
 */
 MATCH (latent:Latent {run: $run})
 WHERE COUNT { MATCH (latent)-[:CAUSES|ADJACENT]-() } <= 3
@@ -13,7 +15,9 @@ OPTIONAL MATCH (latent)-[e:CAUSES|ADJACENT]-(other)
 WITH latent, collect(other) AS others, collect(e.fact) AS edges,
      count(CASE WHEN other:Measured THEN other END) AS columns,
      count(CASE WHEN other.role = 'item' AND COUNT { MATCH (other)<-[:CAUSES]-() } > 1 THEN other END) AS shared
-WHERE size(others) < 3 OR columns <= 1
+WHERE size(others) < 3 OR columns = 1 OR (columns = 0 AND NOT (
+  EXISTS { MATCH (:Fact {run: $run, kind: 'misfit', live: true}) }
+  AND EXISTS { MATCH (:Fact {run: $run, key: 'domain(' + latent.id + ')'}) }))
 WITH latent, others, columns, edges + [['latent', latent.id]] AS gone,
      CASE WHEN columns = 2 AND shared > 0 THEN [['covariance'] + [v IN others | v.id]]
           WHEN columns = 2 THEN [v IN others WHERE v.role = 'item' | ['free', v.id]]

@@ -21,5 +21,7 @@ WITH alike, kept, spare, edges, latents, edges + [['latent', spare.id]] AS gone,
 RETURN add AS conclude,
        gone AS withdraw,
        edges + [alike.key, ['latent', kept.id]] AS premises,
-       [{test: 'revised-fits', add: add, remove: gone, level: 'kept-latent'}] AS holds,
+       [{test: 'revised-fits', add: add, remove: gone, level: CASE WHEN EXISTS {
+         MATCH (domain:Fact {run: $run, kind: 'domain', live: true}) WHERE domain.args[0] IN alike.args
+       } THEN 'kept-domain' ELSE 'kept-latent' END}] AS holds,
        latents + [spare.id] AS claims

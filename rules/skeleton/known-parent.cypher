@@ -6,15 +6,15 @@ priority = 1
 says = """A cluster of a known latent L1 and one other Vk needs no new latent when, for Vi and Vj in
 L1's own cluster and every other Vs, the tetrad between {Vi, Vk} and {Vj, Vs} vanishes. Vk joins L1."""
 departure = """Vi and Vj are the two halves of L1's surrogates, each in turn. Vk must be correlated with
-L1. A larger cluster that holds L1 is left to Rule 5 and to `join-top`. A broad factor from a
-rotation takes in no other latent: those meet at the top."""
+L1. A larger cluster that holds L1 is left to Rule 5 and to `join-top`. A latent from
+`seed-factor` takes in no other latent: those meet at the top."""
 */
 MATCH (cluster:Fact {run: $run, kind: 'cluster', live: true})
 WHERE size(cluster.args) = 2
 WITH collect(cluster) AS pairs
 WITH pairs, COLLECT { MATCH (v:Latent {run: $run}) RETURN v.id } AS latents,
      COLLECT { MATCH (f:Fact {run: $run, kind: 'family', live: true}) WHERE size(f.args) = 1 RETURN f.args[0] } AS lone,
-     COLLECT { MATCH (v:Latent {run: $run})-[e:CAUSES]->() WHERE e.rule = 'seed-factor' RETURN DISTINCT v.id } AS broad
+     COLLECT { MATCH (v:Latent {run: $run})-[e:CAUSES|ADJACENT]-() WHERE e.rule = 'seed-factor' RETURN DISTINCT v.id } AS broad
 UNWIND pairs AS cluster
 UNWIND [cluster.args, [cluster.args[1], cluster.args[0]]] AS ends
 WITH cluster, ends[0] AS latent, ends[1] AS member, latents, lone, broad

@@ -6,14 +6,15 @@ priority = 2
 says = """Two latents whose clusters satisfy Rule 1 together are one latent, and the older takes over
 the other's cluster."""
 departure = """The paper merges clusters before it introduces their latents, and has no such rule. It
-mends a merger that a false rejection stopped, unless the younger latent lies in a triangle."""
+mends a merger that a false rejection stopped, unless the younger latent lies in a triangle, or either is a domain."""
 */
 MATCH (cluster:Fact {run: $run, kind: 'cluster', live: true})
 WHERE size(cluster.args) = 2
 MATCH (kept:Latent {run: $run, id: cluster.args[0]})
 WITH cluster, kept
 MATCH (spare:Latent {run: $run, id: cluster.args[1]})
-WHERE NOT EXISTS {
+WHERE NOT EXISTS { MATCH (domain:Fact {run: $run, kind: 'domain', live: true}) WHERE domain.args[0] IN cluster.args }
+  AND NOT EXISTS {
   MATCH (spare)-[:ADJACENT]-(:Latent)-[:CAUSES|ADJACENT]-()-[:CAUSES|ADJACENT]-(spare)
 } AND all(id IN cluster.args WHERE EXISTS { MATCH (f:Fact {run: $run, key: 'family(' + id + ')'}) WHERE f.live })
 MATCH (spare)-[e:CAUSES|ADJACENT]-(child)
