@@ -17,6 +17,7 @@ import sys
 import time
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from statistics import mean, median
 from tempfile import TemporaryDirectory
@@ -62,7 +63,8 @@ def fofc(table: pd.DataFrame, java: subprocess.Popen[str]) -> Timed:
     assert java.stdin and java.stdout
     with TemporaryDirectory() as folder:
         table.to_csv(Path(folder, "table.csv"), index=False)
-        print(Path(folder, "table.csv"), file=java.stdin, flush=True)
+        with suppress(BrokenPipeError):
+            os.write(java.stdin.fileno(), f"{Path(folder, 'table.csv')}\n".encode())
         answer = java.stdout.readline() or sys.exit("Tetrad stopped: it needs a JDK 21 or later")
     seconds, cpu, found = json.loads(answer)
     return seconds, cpu, list(map(set, found))

@@ -88,6 +88,7 @@ class Likelihood:
     def __init__(self, evidence: Evidence, graph: Model, fits: Fits) -> None:
         self._evidence, self.graph, self._fits = evidence, graph, fits
         self._signs: Signs | None = None
+        self._redrawings: dict[tuple[Statements, Statements], Fitted] = {}
         self._improprieties = cache(lambda spread: improprieties(fits.of(graph).solution, spread))
         # Bartlett's correction keeps a small sample from adding links by chance.
         self._correction = bartlett(len(evidence.ids), evidence.rows)
@@ -205,6 +206,8 @@ class Likelihood:
         return self._compare(True, add, remove, level)
 
     def _redrawn(self, add: Statements, remove: Statements) -> Fitted:
+        if (add, remove) in self._redrawings:
+            return self._redrawings[add, remove]
         evidence, before = self._evidence, self._fits.of(self.graph)
         revised = before.model.revised(add, remove)
         kept = set(revised.latents) <= set(before.model.latents)
@@ -212,22 +215,30 @@ class Likelihood:
         after = fit(revised, evidence.ids, evidence.correlation, PRECISION / evidence.rows, start)
         if not kept and isfinite(after.solution.discrepancy):
             self._fits.sketches[shape_of(revised.edges, after.nodes)] = after.moments.moments
-        return after
+        return self._redrawings.setdefault((add, remove), after)
 
     def fits_exactly(self, add: Terms = (), remove: Terms = ()) -> Answer:
         after = self._redrawn(*difference(self.graph, add, remove))
         evidence, level, _ = self._evidence.at("exact-tree", after.model, latents=False)
         return evidence.judge(after.solution.discrepancy * evidence.rows, after.df or 1, level)
 
-    def present_is_likelier(self, add: Terms = (), remove: Terms = (), lead: float = 0) -> Answer:
-        """By the chi-square and the length of the description, for graphs of any two sizes."""
+    def present_is_likelier(
+        self, add: Terms = (), remove: Terms = (), lead: float = 0, largest_path: float = 0
+    ) -> Answer:
+        """By the chi-square and the length of the description, for graphs of any two sizes.
+
+        A graph that rests on other evidence may have vague estimates, up to the `largest_path`.
+        """
         evidence, before = self._evidence, self._fits.of(self.graph)
         after = self._redrawn(*difference(self.graph, add, remove))
         if not isfinite(before.solution.discrepancy - after.solution.discrepancy):
             return untestable("the revised graph could not be fitted")
         found = round(length(evidence, before) - length(evidence, after), 2)
-        # A graph that is allowed to be longer rests on other evidence, which fixes its estimates.
-        if found > lead >= 0 and self._runs_away(after, rough=bool(model_misfit(evidence, after))):
+        if found > lead and (
+            after.solution.squared_paths.max(initial=0) > largest_path**2
+            if largest_path
+            else self._runs_away(after, rough=bool(model_misfit(evidence, after)))
+        ):
             return untestable("the revised graph has estimates that run away")
         verdict: Verdict = "fails" if found > lead else "holds"
         return Answer(verdict, found, threshold=lead, rows=evidence.rows, strength=found)

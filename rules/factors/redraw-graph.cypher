@@ -39,6 +39,7 @@ RETURN add AS conclude,
        parts AS premises,
        CASE $moments WHEN 2 THEN [{test: 'present-is-likelier', add: add, remove: gone, lead: $lead_of_a_sketch}]
          ELSE [{test: 'present-suits-skew', add: add, remove: gone, lead: $lead_of_an_amendment},
-               {test: 'present-is-likelier', add: add, remove: gone, lead: -$most_length_of_an_amendment}] END AS fails,
+               {test: 'present-is-likelier', add: add, remove: gone, lead: -$most_length_of_an_amendment,
+                largest_path: $largest_path_of_an_amendment}] END AS fails,
        CASE $moments WHEN 2 THEN [] ELSE [{test: 'fits-exactly', add: add, remove: gone}] END AS holds,
        ['graph'] AS claims
