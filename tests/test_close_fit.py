@@ -119,3 +119,22 @@ def test_a_triangle_whose_paths_cancel_is_found_by_its_non_gaussian_noise(direct
     a, b, c = (parents(result, f"{name}0").pop() for name in "abc")
     assert {(e.source, e.target) for e in latent_arrows(result)} == {(a, b), (a, c), (b, c)}
     assert len(latentry.discover(table, without=["revise-shield"]).edges) == len(result.edges) - 1
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_facets_that_a_rotation_takes_for_factors_get_a_latent_above_each_pair(seed):
+    rng, rows = np.random.default_rng(seed), 3000
+    domains = 0.6 * rng.normal(size=(rows, 1)) + 0.8 * rng.normal(size=(rows, 4))
+    facets = 0.83 * domains.repeat(2, axis=1) + 0.56 * rng.normal(size=(rows, 8))
+    values = 0.8 * facets.repeat(4, axis=1) + 0.6 * rng.normal(size=(rows, 32))
+    table = pd.DataFrame(values, columns=[f"{d}{k}" for d in "abcd" for k in range(8)])
+    result = latentry.discover(with_minor_factors(table, rng, 0.05))
+    above = {name: parents(result, name).pop() for name in table.columns[::4]}
+    near = [
+        {e.source, e.target} - {facet}
+        for facet in above.values()
+        for e in result.edges
+        if facet in (e.source, e.target) and e.target not in table
+    ]
+    assert len(near) == 8 and near[::2] == near[1::2] and len(set().union(*near)) == 4
+    assert "A latent was assumed above each pair" in " ".join(result.run.notes)

@@ -1,5 +1,6 @@
 """`effect`, and the orientations that it ranges over."""
 
+import pickle
 from itertools import combinations, permutations, product
 
 import numpy as np
@@ -121,3 +122,17 @@ def test_orientations_are_all_that_are_acyclic_and_collide_no_more(pairs):
     every = product(*((pair, pair[::-1]) for pair in pairs))
     wanted = {frozenset(d) for d in every if collisions(d) <= collisions(pairs) and acyclic(d)}
     assert set(orientations([], pairs)) == wanted
+
+
+@pytest.mark.parametrize("protocol", ["survey", "likert"])
+def test_a_run_that_is_not_stored_gives_the_same_intervals_and_proofs_when_asked(
+    protocol, tmp_path
+):
+    table, _ = latentry.simulate("measurement", 1000, protocol, 0)
+    stored = latentry.discover(table, db=tmp_path / "db").record
+    fleeting = latentry.discover(table).record
+    table.iloc[:] = 0
+    copied = pickle.loads(pickle.dumps(fleeting))
+    assert stored.sampling.covariances and all(test.text for test in stored.tests)
+    for record in (fleeting, copied):
+        assert (record.sampling, record.tests) == (stored.sampling, stored.tests)

@@ -1,7 +1,9 @@
 """What is worked out sparsely, or patch by patch, agrees with the dense algebra."""
 
 import numpy as np
+import pandas as pd
 import pytest
+from rule_bench import parents
 
 import latentry
 from latentry.engine.methods.simulation.scoring import score
@@ -74,3 +76,17 @@ def test_a_large_hierarchy_is_recovered_with_the_dense_standard_errors(monkeypat
         other = refitted[edge.source, edge.target]
         assert abs(edge.estimate) == pytest.approx(abs(other.estimate), abs=0.002)
         assert edge.standard_error == pytest.approx(other.standard_error, rel=0.02)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_cancelled_edge_is_found_beside_a_hub_though_neither_side_shows_it(seed):
+    rng, rows = np.random.default_rng(seed), 5000
+    hub = rng.normal(size=rows)
+    first = hub + rng.normal(size=rows)
+    last = hub + first + rng.uniform(-(3**0.5), 3**0.5, rows)  # it separates the other two
+    latents = np.column_stack([hub, first, last, hub[:, None] + rng.normal(size=(rows, 9))])
+    table = pd.DataFrame(latents.repeat(3, axis=1) + rng.normal(size=(rows, 36))).add_prefix("x")
+    result = latentry.discover(table)
+    top, a, b = (parents(result, name).pop() for name in ("x0", "x3", "x6"))
+    assert parents(result, b) == {top, a}
+    assert {top, a} in [{edge.source, edge.target} for edge in result.edges]

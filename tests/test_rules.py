@@ -416,6 +416,13 @@ def play(store, rule, scene):
     return Bench(store, scene.model, graph + stated).run(*screen, *lines, only={rule})
 
 
+@pytest.mark.parametrize(("facts", "fires"), [("misfit, ", True), ("", False)])
+def test_only_under_misfit_does_a_single_item_absorb_a_doublet(store, facts, fires):
+    graph = "L1 > L2 L3 a; L2 > b c; L3 > d e f"
+    bench = play(store, "absorb-doublet", Scene(graph, graph, f"{facts}hangs L2 L1 0.9"))
+    assert bool(bench.fired) == fires
+
+
 def test_every_rule_has_a_case():
     assert sorted([*CASES, *TESTED_ELSEWHERE]) == sorted(
         rule.header.id for rule in BOOK.used_by("discover")

@@ -106,3 +106,8 @@ def test_a_few_extreme_rows_make_no_latent():
     result = latentry.discover(table_of(rng, general))
     assert sum(variable.latent for variable in result.variables) == 3
     assert any("One more latent" in note for note in result.run.notes)
+
+
+def test_the_ends_of_a_chain_with_one_item_each_keep_their_latents():
+    model = f"{CHAIN} | L1 L2 L3 L4 L5"
+    assert score(exactly(model).edges, population(model).model).skeleton

@@ -43,7 +43,7 @@ def with_findings(
         return record.noting("No latent was found: the tests bore out no cluster of columns.")
     record = replace(record, factors=broad_factors(record, fitted))
     record = with_estimates(with_reasons(record), graph, dataset, fitted, held_out, defer=defer)
-    return record.noting(*_equivalents(record, graph), *fragility(record))
+    return record.noting(*_equivalents(record, graph), *_assumed(record, graph), *fragility(record))
 
 
 def _data_cautions(dataset: Dataset) -> Iterator[str]:
@@ -72,6 +72,17 @@ def _unplaced(record: Record, graph: Model, dataset: Dataset) -> Iterator[Unplac
                 "in no cluster, and too little explained by any latent (highest correlation"
                 f" {dataset.correlation[k, nearest]:z.2f}, with {dataset.names[nearest]})",
             )
+
+
+def _assumed(record: Record, graph: Model) -> Iterator[str]:
+    """Domains that no test chose over the triangle among their neighbours."""
+    domains = {fact.args[0] for fact in record.facts if fact.live and fact.kind == "domain"}
+    thin = [v.name for v in record.variables if v.id in domains and len(graph.neighbours[v.id]) < 4]
+    if thin:
+        yield (
+            f"A latent was assumed above each pair of close facets ({listed(thin)}): edges among"
+            " its three neighbours would explain their correlations as well."
+        )
 
 
 def _equivalents(record: Record, graph: Model) -> Iterator[str]:
