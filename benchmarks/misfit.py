@@ -62,6 +62,18 @@ DESIGNS = {
         (7,) * 4, 2000, (0.55, 0.8), (0.4, 0.75), facets=2, facet_loading=0.35,
         correlated_share=0.15,
     ),
+    "moods-20": Design(
+        (10, 10), 3000, (0.5, 0.85), (0.0, 0.5), facets=3, facet_loading=0.45, cross_loading=0.15,
+        correlated_share=0.3, acquiescence=0.2, reversed_share=0.4, points=4,
+    ),
+    "scales-25": Design(
+        (6, 3, 6, 6, 4), 1400, (0.45, 0.88), (0.3, 0.8), facets=2, facet_loading=0.25,
+        complex_share=0.1, correlated_share=0.3, points=7,
+    ),
+    "uneven-40": Design(
+        (8,) * 5, 1200, (0.3, 0.8), (0.45, 0.75), facets=3, facet_loading=0.35,
+        correlated_share=0.3,
+    ),
     "yes-no-48": Design(
         (24, 24), 3500, (0.3, 0.7), (0.0, 0.25), facets=3, facet_loading=0.3, cross_loading=0.1,
         correlated_share=0.15, reversed_share=0.2, points=2, missing=0.02,

@@ -14,16 +14,12 @@ from latentry.engine.oracles.levels import Constants
 from latentry.engine.oracles.questions import Finding
 from latentry.engine.stats.linkage import Family, mergers
 from latentry.engine.stats.one_factor import one_factor
-from latentry.engine.stats.rotation import (
-    beyond_chance,
-    explored,
-    simple_structure,
-)
+from latentry.engine.stats.rotation import beyond_chance, principal_axes, simple_structure
 
 
 def grouped(correlation: Array, count: int, least: float) -> tuple[list[list[int]], Array]:
     """Each column goes to its largest loading, if that is at least `least`."""
-    pattern = np.abs(simple_structure(explored(correlation, count, rough=True).loadings))
+    pattern = np.abs(simple_structure(principal_axes(correlation, count)))
     sizes, owners = pattern.max(axis=1), pattern.argmax(axis=1)
     return [np.flatnonzero((owners == k) & (sizes >= least)).tolist() for k in range(count)], sizes
 

@@ -20,8 +20,27 @@ class Exploration(NamedTuple):
     parameters: int
 
 
-def explored(correlation: Array, factors: int, rough: bool = False) -> Exploration:
-    """By maximum likelihood. A `rough` solution is enough to tell which columns go together."""
+def principal_axes(correlation: Array, factors: int) -> Array:
+    """Loadings that tell which columns go together.
+
+    Under misfit, likelihood spends factors on the columns with least noise, such as two synonyms,
+    and misses weak factors (Briggs and MacCallum, 2003). These weigh all columns alike.
+    """
+    size = len(correlation)
+    common = correlation + np.diag(_closest(correlation) - 1)
+    sizes, axes = eigh(common, subset_by_index=[size - factors, size - 1])
+    loadings: Array = axes * np.sqrt(np.maximum(sizes, 1e-6))
+    return loadings[:, ::-1]
+
+
+def _closest(correlation: Array) -> Array:
+    """Each column's largest correlation, as a guess at the share of it that factors explain."""
+    closest: Array = np.abs(correlation - np.eye(len(correlation))).max(axis=1)
+    return closest
+
+
+def explored(correlation: Array, factors: int) -> Exploration:
+    """By maximum likelihood."""
     size = len(correlation)
 
     def solved(log_unique: Array) -> tuple[Array, float]:
@@ -36,12 +55,9 @@ def explored(correlation: Array, factors: int, rough: bool = False) -> Explorati
         loadings, loss = solved(log_unique)
         return loss, 1 + ((loadings**2).sum(axis=1) - 1) / np.exp(log_unique)
 
-    closest = np.abs(correlation - np.eye(size)).max(axis=1)
-    best = np.log(np.clip(1 - closest, 0.1, 0.9))
-    if iterations := 400 // size if rough else 100:
-        bounds = [(np.log(_LEAST_UNIQUE), 0)] * size
-        options = {"maxiter": iterations}
-        best = minimize(loss_and_slope, best, jac=True, bounds=bounds, options=options).x
+    start = np.log(np.clip(1 - _closest(correlation), 0.1, 0.9))
+    bounds = [(np.log(_LEAST_UNIQUE), 0)] * size
+    best = minimize(loss_and_slope, start, jac=True, bounds=bounds, options={"maxiter": 100}).x
     return Exploration(*solved(best), size * factors - factors * (factors - 1) // 2)
 
 
