@@ -7,37 +7,36 @@ import numpy as np
 from latentry.engine.stats.fitting import Fitted
 from latentry.store.record import Record
 
+_RIDGE = 0.01  # two counted factors may be all but one
+
 
 def broad_factors(record: Record, fitted: Fitted) -> dict[str, list[str]]:
-    """A column counts where its loadings weigh most. A facet counts with its factor, and any other
-    latent with the factor that it is closest to."""
+    """A column counts with the factor that weighs most in its regression on all of them.
+
+    That sums its paths through facets and cross-loadings, of which some may cancel.
+    """
     live = [fact for fact in record.facts if fact.live and fitted.index.keys() >= set(fact.args)]
     marked = {kind: {f.args[0] for f in live if f.kind == kind} for kind in ("broad", "method")}
-    above = {fact.args[0]: fact.args[1] for fact in live if fact.kind == "facet"}
     if not (broad := [v for v in record.variables if v.id in marked["broad"]]):
         return {}
     model, index, covariance = fitted.model, fitted.index, fitted.solution.covariance
-    scale = np.sqrt(np.abs(covariance.diagonal())) + 1e-300
+    scales = set(model.latents) - marked["method"]
+    columns = [
+        v
+        for v in record.variables
+        if not v.latent and v.role != "cause" and v.id in index and model.neighbours[v.id] & scales
+    ]
     at = [index[v.id] for v in broad]
-    closeness = np.abs(covariance[:, at]) / np.outer(scale, scale[at])
-
-    def factor_of(latent: str) -> int:
-        while latent in above and latent not in marked["broad"]:
-            latent = above[latent]
-        return int(closeness[index[latent]].argmax())
-
-    weights = np.zeros((len(index), len(broad)))
-    for pair, value in zip(model.dag, fitted.solution.coefficients, strict=True):
-        for latent, column in (pair, pair[::-1]):
-            kinds = model.roles[latent] == "latent", model.roles[column] == "latent"
-            if kinds == (True, False) and latent not in marked["method"]:
-                size = abs(value) * scale[index[pair[0]]] / scale[index[pair[1]]]
-                weights[index[column], factor_of(latent)] += size**2
+    scale = np.sqrt(np.abs(covariance[at, at])) + 1e-300
+    across = covariance[at] / scale[:, None]
+    among = across[:, at] / scale + _RIDGE * np.eye(len(at))
+    weights = np.abs(np.linalg.solve(among, across[:, [index[v.id] for v in columns]])).T
     # One column is no scale: it counts with its next factor, if it has one.
-    lone = np.bincount(weights[weights.any(axis=1)].argmax(axis=1), minlength=len(broad)) < 2
-    weights[np.ix_(weights[:, ~lone].any(axis=1), lone)] = 0
+    lone = np.bincount(weights.argmax(axis=1), minlength=len(broad)) < 2
+    others = {v.id for v, alone in zip(broad, lone, strict=True) if alone}
     found: dict[str, list[str]] = {v.name: [] for v in broad}
-    for v in record.variables:
-        if not v.latent and v.role != "cause" and v.id in index and weights[index[v.id]].any():
-            found[broad[weights[index[v.id]].argmax()].name].append(v.name)
+    for column, weight in zip(columns, weights, strict=True):
+        if model.neighbours[column.id] & scales - others and not lone.all():
+            weight[lone] = 0
+        found[broad[weight.argmax()].name].append(column.name)
     return {name: columns for name, columns in found.items() if columns}

@@ -18,10 +18,12 @@ from latentry.engine.stats.rotation import beyond_chance, principal_axes, simple
 
 
 def grouped(correlation: Array, count: int, least: float) -> tuple[list[list[int]], Array]:
-    """Each column goes to its largest loading, if that is at least `least`."""
-    pattern = np.abs(simple_structure(principal_axes(correlation, count)))
-    sizes, owners = pattern.max(axis=1), pattern.argmax(axis=1)
-    return [np.flatnonzero((owners == k) & (sizes >= least)).tolist() for k in range(count)], sizes
+    """Each column goes to its largest loading, if it correlates at `least` with all the factors
+    together. Among close factors, no single loading need be that large."""
+    loadings = principal_axes(correlation, count)
+    pattern = np.abs(simple_structure(loadings))
+    owners = np.where(np.linalg.norm(loadings, axis=1) >= least, pattern.argmax(axis=1), -1)
+    return [np.flatnonzero(owners == k).tolist() for k in range(count)], pattern.max(axis=1)
 
 
 def linked(correlation: Array, constants: Constants) -> list[list[int]]:
