@@ -93,7 +93,8 @@ class Proposal:
     def tests_wanting(self, verdict: str) -> tuple[int, ...]:
         if not self.asked:
             return ()
-        return tuple([test for k, test in enumerate(self.asked) if self.tests[k][1] == verdict])
+        wanted = (test for k, test in enumerate(self.asked) if self.tests[k][1] == verdict)
+        return tuple(dict.fromkeys(wanted))  # a row may ask one test twice
 
     @property
     def effect(self) -> tuple[tuple[Term, ...], tuple[str, ...]]:
