@@ -3,8 +3,6 @@
 Each is set to a quarter and to four times its value, until the graph of some table changes.
 """
 
-from __future__ import annotations
-
 import argparse
 from collections.abc import Iterator
 from pathlib import Path

@@ -3,8 +3,6 @@
 python benchmarks/bootstrap.py [--model hierarchy] [--rows 5000] [--populations 5] [--reruns 10]
 """
 
-from __future__ import annotations
-
 import argparse
 
 import numpy as np

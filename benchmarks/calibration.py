@@ -3,8 +3,6 @@
 python benchmarks/calibration.py [--draws 400] [--rows 2000] [CASE ...]
 """
 
-from __future__ import annotations
-
 import argparse
 from collections.abc import Callable
 

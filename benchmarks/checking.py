@@ -1,7 +1,5 @@
 """Measure false objections, the level of the held-out chi-square, and the coverage of effects."""
 
-from __future__ import annotations
-
 import argparse
 from collections.abc import Iterator
 from dataclasses import replace

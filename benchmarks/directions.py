@@ -4,8 +4,6 @@ In each scene x causes y, or neither causes the other. `pair` and `lingam` see t
 and `discover` sees four items of each, which `graded` cuts into five answers.
 """
 
-from __future__ import annotations
-
 import argparse
 import zlib
 from collections.abc import Callable

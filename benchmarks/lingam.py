@@ -3,8 +3,6 @@
 Run it as `python -P benchmarks/lingam.py`: without -P, this file would hide that package.
 """
 
-from __future__ import annotations
-
 import argparse
 import time
 from collections.abc import Callable

@@ -3,8 +3,6 @@
 python benchmarks/misfit.py [--draws 3] [--first-seed 0] [DESIGN ...]
 """
 
-from __future__ import annotations
-
 import argparse
 import time
 from collections.abc import Iterable

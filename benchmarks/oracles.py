@@ -3,8 +3,6 @@
 python benchmarks/oracles.py [--draws 400] [--rows 2000] [--protocol survey] [NOISE ...]
 """
 
-from __future__ import annotations
-
 import argparse
 from collections import defaultdict
 from collections.abc import Iterable

@@ -4,8 +4,6 @@ A causes B, and each has four items. The latents are Gaussian or one of them is 
 items are answered in each of several ways.
 """
 
-from __future__ import annotations
-
 import argparse
 import zlib
 from collections.abc import Callable

@@ -7,8 +7,6 @@ Every measurement is a fresh process. This one imports no numpy, because a child
 is never reported as less than its parent's.
 """
 
-from __future__ import annotations
-
 import argparse
 import json
 import os

@@ -2,12 +2,10 @@
 
 python benchmarks/tetrad.py [--rows 5000] [--draws 10] [--first-seed 0] [MODEL ...]
 
-It needs Maven, and a JDK 21 or later in JAVA_HOME or on the path. Both programs are warmed up, and
-then timed in turn from a table in memory. FOFC has Tetrad's defaults. It finds clusters only,
-whereas `discover` also finds the edges among the latents, directs them and fits the model.
+It needs Java 25 and Maven. Both programs are warmed up, and then timed in turn from a table in
+memory. FOFC has Tetrad's defaults. It finds clusters only, whereas `discover` also finds the edges
+among the latents, directs them and fits the model.
 """
-
-from __future__ import annotations
 
 import argparse
 import json
@@ -31,7 +29,6 @@ sys.path.append(str(HERE.parent / "tests"))
 
 import maven  # noqa: E402
 
-TETRAD = "io.github.cmu-phil", "tetrad-lib", "7.6.6", "shaded"
 WARM_UPS = 5
 Timed = tuple[float, float, list[set[str]]]  # seconds, CPU seconds, clusters
 
@@ -65,7 +62,7 @@ def fofc(table: pd.DataFrame, java: subprocess.Popen[str]) -> Timed:
         table.to_csv(Path(folder, "table.csv"), index=False)
         with suppress(BrokenPipeError):
             os.write(java.stdin.fileno(), f"{Path(folder, 'table.csv')}\n".encode())
-        answer = java.stdout.readline() or sys.exit("Tetrad stopped: it needs a JDK 21 or later")
+        answer = java.stdout.readline() or sys.exit("Tetrad stopped: it needs Java 25")
     seconds, cpu, found = json.loads(answer)
     return seconds, cpu, list(map(set, found))
 
@@ -77,10 +74,9 @@ def main() -> None:
     parser.add_argument("--draws", type=int, default=10)
     parser.add_argument("--first-seed", type=int, default=0)
     given = parser.parse_args()
-    program = Path(os.environ["JAVA_HOME"], "bin", "java") if os.getenv("JAVA_HOME") else "java"
     scratch = TemporaryDirectory()  # Tetrad would keep its preferences in the user's home
-    command = [program, f"-Djava.util.prefs.userRoot={scratch.name}"]
-    command += ["-cp", maven.class_path(TETRAD), HERE / "Clusters.java"]
+    command = ["java", f"-Djava.util.prefs.userRoot={scratch.name}"]
+    command += ["-cp", maven.class_path(maven.TETRAD), HERE / "Clusters.java"]
     with subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
     ) as java:

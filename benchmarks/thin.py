@@ -1,7 +1,5 @@
 """Measure how often `discover` puts a further latent between three, rightly and wrongly."""
 
-from __future__ import annotations
-
 import argparse
 import zlib
 from collections.abc import Callable

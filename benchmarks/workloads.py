@@ -3,8 +3,6 @@
 python benchmarks/workloads.py NAME '{"keyword": value}'
 """
 
-from __future__ import annotations
-
 import gc
 import json
 import sys

@@ -9,6 +9,7 @@ import latentry
 from latentry.cli import options
 from latentry.cli.options import DEFAULT_DB, items
 from latentry.cli.output import print_json, print_view, progress
+lazy from latentry.text import p_value, page
 
 app = Typer()
 
@@ -59,8 +60,6 @@ def pair(
     as_json: options.AsJson = False,
 ) -> None:
     """Say which of two columns causes the other."""
-    from latentry.text import p_value, page
-
     with progress("reading the table"):
         found = latentry.pair(
             file, x, y, alpha=alpha, **options.reading(missing, sheet, encoding, answers)

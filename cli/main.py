@@ -11,6 +11,7 @@ from typer import Typer, TyperException
 
 from latentry.cli import analysis, checking, directions, reading, repeating, storage
 from latentry.errors import LatentryError
+lazy from latentry.text import printable
 
 FAILED, MISUSED, INTERRUPTED = 1, 2, 130
 
@@ -44,8 +45,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except Exception as error:
         if os.environ.get("LATENTRY_DEBUG"):
             raise
-        from latentry.text import printable
-
         print(f"latentry: {printable(_cause(error))}", file=sys.stderr)
         return MISUSED if isinstance(error, TyperException) else FAILED
     return int(status or 0)

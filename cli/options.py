@@ -2,12 +2,11 @@
 
 import csv
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
-if TYPE_CHECKING:
-    from latentry.engine.data.options import Reading
+lazy from latentry.engine.data.options import Reading
 
 DEFAULT_DB = "latentry.db"
 
@@ -63,7 +62,7 @@ def items(values: list[str] | None) -> list[str] | None:
 
 def reading(
     missing: list[str] | None, sheet: str | None, encoding: str | None, answers: list[str] | None
-) -> "Reading":
+) -> Reading:
     return {
         "missing": items(missing),
         "sheet": sheet,

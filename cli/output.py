@@ -1,18 +1,18 @@
 """Results go to standard output or a file, and progress to a terminal's standard error."""
 
-from __future__ import annotations
-
 import json
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any, Protocol
+
+lazy import pandas as pd
+lazy from rich.console import Console
+lazy from rich.text import Text
 
 from latentry.errors import InputError
-
-if TYPE_CHECKING:
-    import pandas as pd
+lazy from latentry.engine.views.exports.files import spreadsheet_text, write_output
 
 
 class View(Protocol):
@@ -33,8 +33,6 @@ def print_view(view: View, as_json: bool) -> None:
 def emit(
     content: str | bytes, path: Path | None, format: str = "json", inputs: Iterable[str | Path] = ()
 ) -> None:
-    from latentry.engine.views.exports.files import write_output
-
     if path:
         write_output(path, content, format, inputs)
     elif isinstance(content, str):
@@ -47,8 +45,6 @@ def emit(
 
 def emit_table(table: pd.DataFrame, path: Path | None, inputs: Iterable[str | Path] = ()) -> None:
     """As CSV or, if the file's name asks for it, Parquet."""
-    from latentry.engine.views.exports.files import spreadsheet_text
-
     if path and path.suffix.lower() == ".parquet":
         emit(table.to_parquet(index=False), path, "parquet", inputs)
     else:
@@ -62,8 +58,5 @@ def progress(activity: str) -> Iterator[Callable[[str], None] | None]:
     if not sys.stderr.isatty():
         yield None
         return
-    from rich.console import Console
-    from rich.text import Text
-
     with Console(stderr=True).status(Text(activity)) as status:
         yield lambda text: status.update(Text(text))

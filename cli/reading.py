@@ -11,6 +11,9 @@ import latentry
 from latentry.cli import options
 from latentry.cli.options import DEFAULT_DB
 from latentry.cli.output import emit, emit_table, print_json, print_view, progress
+lazy from latentry.engine.views.catalogue import markdown
+lazy from latentry.engine.views.exports.files import inputs_of
+lazy from latentry.text import Table, printable
 
 app = Typer()
 
@@ -98,8 +101,6 @@ def scores(
     as_json: options.AsJson = False,
 ) -> None:
     """Print each row's factor scores, as CSV."""
-    from latentry.engine.views.exports.files import inputs_of
-
     with progress("scoring"):
         result = latentry.open_run(db, run, audit=False)
         table = result.scores(file, **options.reading(missing, sheet, encoding, None))
@@ -134,9 +135,6 @@ def rules(
     as_json: options.AsJson = False,
 ) -> None:
     """List the rules, or print one."""
-    from latentry.engine.views.catalogue import markdown
-    from latentry.text import Table, printable
-
     found = latentry.list_rules(folder, rule)
     if as_json:
         print_json([asdict(each) for each in found])

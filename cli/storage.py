@@ -13,6 +13,8 @@ from latentry.cli import options
 from latentry.cli.options import DEFAULT_DB
 from latentry.cli.output import print_json, progress
 from latentry.errors import InputError
+lazy from latentry.engine.views.exports.files import spreadsheet_text
+lazy from latentry.text import Table, counted, printable
 
 app = Typer()
 
@@ -20,8 +22,6 @@ app = Typer()
 @app.command()
 def runs(db: options.Db = DEFAULT_DB, as_json: options.AsJson = False) -> None:
     """List the stored runs, oldest first."""
-    from latentry.text import Table
-
     found = latentry.runs(db)
     if as_json:
         print_json([asdict(run) for run in found])
@@ -49,9 +49,6 @@ def query(
     as_json: options.AsJson = False,
 ) -> None:
     """Run Cypher on the store, with $run bound to a run."""
-    from latentry.engine.views.exports.files import spreadsheet_text
-    from latentry.text import Table, counted
-
     if as_csv and as_json:
         raise InputError("choose one of --csv and --json")
     text = sys.stdin.read() if cypher == "-" else cypher
@@ -83,8 +80,6 @@ def _binding(given: str) -> tuple[str, Any]:
 
 
 def _cell(value: Any, precision: str = "") -> str:
-    from latentry.text import printable
-
     if isinstance(value, float):
         return format(value, precision)
     if value is None or isinstance(value, str):

@@ -1,9 +1,9 @@
 # From the repository's root: docker build -f docker/Dockerfile -t latentry .
-FROM python:3.11-slim AS build
+FROM python:3.15-slim AS build
 COPY . /source
 RUN python -m venv /opt/latentry && /opt/latentry/bin/pip install --no-cache-dir /source
 
-FROM python:3.11-slim
+FROM python:3.15-slim
 # Graphviz needs a font to measure and draw labels.
 RUN apt-get update \
     && apt-get install -y --no-install-recommends fontconfig fonts-dejavu-core \

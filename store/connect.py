@@ -10,6 +10,8 @@ from pathlib import Path
 from latentry.errors import StoreError
 from latentry.store.base import Store
 from latentry.store.runs import discard_run
+lazy from latentry.store.forked import ForkedStore
+lazy from latentry.store.server import Neo4jStore
 
 _DEFAULT_ADDRESS = "LATENTRY_DB"
 
@@ -39,8 +41,6 @@ def _is_server(address: str | Path | None) -> bool:
 
 def _connect(address: str | Path | None, create: bool) -> Store:
     if _is_server(address):
-        from latentry.store.server import Neo4jStore
-
         return Neo4jStore(str(address), create)
     try:
         from latentry.store import embedded, runtime
@@ -52,7 +52,5 @@ def _connect(address: str | Path | None, create: bool) -> Store:
         ) from error
     folder = None if address is None else Path(address).expanduser()
     if runtime.is_inherited():
-        from latentry.store.forked import ForkedStore
-
         return ForkedStore(folder, create)
     return embedded.open_throwaway() if folder is None else embedded.open_folder(folder, create)

@@ -1,7 +1,5 @@
 """The embedded store: an ArcadeDB database in a folder."""
 
-from __future__ import annotations
-
 import atexit
 import math
 import os

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+lazy from filelock import FileLock, Timeout
+
 from latentry.errors import StoreError
 from latentry.store.schema import FORMAT, check_format
 
@@ -17,8 +19,6 @@ _FORMAT_FILE, _LOCK, _GRAPH, _DRAFT = "format", "latentry.lock", "graph", "graph
 @contextmanager
 def claim(folder: Path, create: bool, build: Callable[[Path], None]) -> Iterator[Path]:
     """Holds the folder for this process, and gives the place of its database."""
-    from filelock import FileLock, Timeout
-
     graph = folder / _GRAPH
     if graph.is_dir() and (folder / _FORMAT_FILE).is_file():
         _format(folder)

@@ -3,8 +3,6 @@
 A fresh Python process opens the store, and answers calls down a pipe until that closes.
 """
 
-from __future__ import annotations
-
 import os
 import subprocess
 import sys
@@ -39,7 +37,7 @@ class _Host:
         try:
             self._pipe.send((method, arguments, keywords))
             answer = self._pipe.recv()
-        except (EOFError, OSError):
+        except EOFError, OSError:
             raise _lost(f"that ended with status {self._process.wait()}") from None
         if isinstance(answer, Exception):
             raise answer

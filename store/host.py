@@ -1,7 +1,5 @@
 """The fresh process that holds the embedded store for a forked one."""
 
-from __future__ import annotations
-
 import os
 import signal
 import sys

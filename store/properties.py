@@ -10,14 +10,12 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import MISSING, Field, fields, is_dataclass
 from functools import cache
 from types import NoneType, UnionType
-from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
+from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from latentry.fit import Fit
 from latentry.store.base import Row
 from latentry.store.record import Record, Run
 from latentry.store.schema import FORMAT, MARK
-
-T = TypeVar("T")
 
 # The other fields of a record are properties of its Run node.
 _OWN_ELEMENTS = frozenset(
@@ -27,7 +25,7 @@ _OWN_ELEMENTS = frozenset(
 _SCALARS = (str, int, float, bool)
 
 
-def _for_each_kind(compute: Callable[[Any], T]) -> Callable[[Any], T]:
+def _for_each_kind[T](compute: Callable[[Any], T]) -> Callable[[Any], T]:
     return cache(compute)
 
 
@@ -47,7 +45,7 @@ def node_properties(run_id: str, item: object, **more: Any) -> Row:
     return properties(item, run=run_id, **{MARK: FORMAT}, **more)
 
 
-def restore(kind: type[T], values: Iterable[Any]) -> T:
+def restore[T](kind: type[T], values: Iterable[Any]) -> T:
     """From the stored values of its fields, in order."""
     return kind(*[read(value) for read, value in zip(_readers(kind), values, strict=True)])
 
@@ -155,7 +153,7 @@ def _from_json(hint: Any, value: Any) -> Any:
             key = members[0] if members[0] in (int, float) else str
             return {key(k): _from_json(members[1], v) for k, v in value.items()}
         if isinstance(value, list) and origin is tuple and ... not in members:
-            return tuple(map(_from_json, members, value))
+            return tuple(map(_from_json, members, value, strict=False))
         if isinstance(value, list) and origin in (tuple, list):
             return origin(_from_json(members[0], each) for each in value)
     return value

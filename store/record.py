@@ -4,8 +4,6 @@ Facts, tests and firings name variables by `id`, so that no column name can affe
 Edges, which users read, name them by `name`.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 

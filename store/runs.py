@@ -6,7 +6,7 @@ whatever stops either of them, a finished run is whole.
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from latentry.errors import StoreError
 from latentry.store.audit import Key, audit_links
@@ -37,8 +37,6 @@ from latentry.store.record import (
 )
 from latentry.store.schema import MARK, RUN_CONTENTS, check_format
 from latentry.store.steps import EDGE_TYPES, VARIABLE_LABELS, changes, match_one
-
-T = TypeVar("T")
 
 _BATCH = 4000  # rows in a transaction, which bounds a server's memory and the wait after Ctrl-C
 _SECOND_KEYS = {"Fact": "key", "Firing": "position", "Test": "position"}
@@ -140,11 +138,11 @@ def load_record(store: Store, run: str | None, *, audit: bool = True) -> Record:
         raise StoreError(f"the run {run_id} was deleted while it was read")
     stored = found[0]["run"]
 
-    def load(kind: type[T], label: str) -> tuple[T, ...]:
+    def load[T](kind: type[T], label: str) -> tuple[T, ...]:
         columns = [f"n.{name}" for name in field_names(kind)]
         return _load(store, run_id, kind, _ours(label), ["n.position", *columns])
 
-    def load_between(kind: type[T], match: str) -> tuple[T, ...]:
+    def load_between[T](kind: type[T], match: str) -> tuple[T, ...]:
         ends = {"source": "n.name", "target": "b.name", "directed": "type(e) = 'CAUSES'"}
         columns = [ends.get(name, f"e.{name}") for name in field_names(kind)]
         return _load(store, run_id, kind, match, ["e.position", *columns])
@@ -290,7 +288,7 @@ def _find_finished(store: Store, run: str | None) -> Row:
     return found
 
 
-def _load(
+def _load[T](
     store: Store, run_id: str, kind: type[T], match: str, columns: list[str]
 ) -> tuple[T, ...]:
     """The columns are a position, then the fields of `kind`."""

@@ -1,7 +1,5 @@
 """The store on a Neo4j server, which other people's data may share."""
 
-from __future__ import annotations
-
 import logging
 import os
 import re

@@ -4,9 +4,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from queue import SimpleQueue
 from threading import Thread
-from typing import Any, TypeVar
-
-T = TypeVar("T")
+from typing import Any
 
 
 class Worker:
@@ -16,7 +14,7 @@ class Worker:
         self._jobs: SimpleQueue[tuple[Callable[[], Any], Future[Any]] | None] = SimpleQueue()
         Thread(target=self._serve, name="latentry-store", daemon=True).start()
 
-    def call(self, job: Callable[[], T], timeout: float | None = None) -> T:
+    def call[T](self, job: Callable[[], T], timeout: float | None = None) -> T:
         return self.submit(job).result(timeout)
 
     def stop(self, last_job: Callable[[], None]) -> None:
@@ -30,7 +28,7 @@ class Worker:
         finally:
             self._jobs.put(None)
 
-    def submit(self, job: Callable[[], T]) -> Future[T]:
+    def submit[T](self, job: Callable[[], T]) -> Future[T]:
         future: Future[T] = Future()
         self._jobs.put((job, future))
         return future

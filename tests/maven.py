@@ -9,8 +9,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-NEO4J = "org.neo4j", "neo4j", "5.26.30", ""
-TETRAD = "io.github.cmu-phil", "tetrad-lib", "7.6.5", "shaded"  # the last for Java 17
+NEO4J = "org.neo4j", "neo4j", "2026.08.1", ""
+TETRAD = "io.github.cmu-phil", "tetrad-lib", "7.6.6", "shaded"
 POM = """<project><modelVersion>4.0.0</modelVersion>
 <groupId>latentry</groupId><artifactId>tests</artifactId><version>1</version>
 <dependencies><dependency>

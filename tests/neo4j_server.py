@@ -1,4 +1,4 @@
-"""Runs a throwaway Neo4j on loopback until it is signalled. Needs Java 17 or 21, and Maven.
+"""Runs a throwaway Neo4j on loopback until it is signalled. Needs Java 25 and Maven.
 
 python tests/neo4j_server.py --port 7687
 """
@@ -28,7 +28,10 @@ db.tx_log.preallocate=false
 dbms.cypher.min_replan_interval=10m
 dbms.security.auth_enabled={auth}
 initial.dbms.default_database={database}
+db.query.default_language=CYPHER_25
 dbms.usage_report.enabled=false
+dbms.fleet_manager.enabled=false
+server.fleet_discovery.enabled=false
 """
 JAVA_OPTIONS = [
     "-Xmx768m",
@@ -83,7 +86,7 @@ class Server:
             f"-Djava.io.tmpdir={self._home}",
             "--class-path",
             maven.class_path(maven.NEO4J),
-            "org.neo4j.server.CommunityEntryPoint",
+            "org.neo4j.server.Neo4jCommunity",
             f"--home-dir={self._home}",
             f"--config-dir={self._home / 'conf'}",
             "--console-mode",

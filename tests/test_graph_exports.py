@@ -66,7 +66,7 @@ def test_tetrad_loads_the_latents_and_every_kind_of_edge(tmp_path):
     require(maven.missing_tools(maven.TETRAD, "java", "javac"), "Tetrad needs a JDK and Maven")
     (tmp_path / "Load.java").write_text(LOAD_IN_TETRAD)
     (tmp_path / "graph.txt").write_text(graphs.to_tetrad(RECORD), encoding="utf-8")
-    java = ["java", "-Dfile.encoding=UTF-8", "-Dstdout.encoding=UTF-8", "-XX:TieredStopAtLevel=1"]
+    java = ["java", "-Dstdout.encoding=UTF-8", "-XX:TieredStopAtLevel=1"]
     output = subprocess.check_output(
         [*java, "-cp", maven.class_path(maven.TETRAD), "Load.java", "graph.txt"],
         cwd=tmp_path,

@@ -55,7 +55,7 @@ def as_far_as(then, now):
     if isinstance(then, dict):
         return {key: as_far_as(value, now[key]) for key, value in then.items()}
     if isinstance(then, list) and len(now) == len(then):
-        return list(map(as_far_as, then, now))
+        return list(map(as_far_as, then, now, strict=True))
     return now
 
 

@@ -1,7 +1,5 @@
 """Other rows, read as a stored run read its own."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import replace

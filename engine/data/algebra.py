@@ -1,7 +1,5 @@
 """Standardised columns and their correlation matrices."""
 
-from __future__ import annotations
-
 import zlib
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Answers in words. Labels that several columns share are a scale, and get numbers in its order."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field

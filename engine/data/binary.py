@@ -3,8 +3,6 @@
 `shares` are each column's share of its higher answer, and `observed` their plain correlations.
 """
 
-from __future__ import annotations
-
 from statistics import NormalDist
 
 import numpy as np

@@ -1,7 +1,5 @@
 """What survey tools record besides the answers."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 

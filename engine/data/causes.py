@@ -1,7 +1,5 @@
 """Declared causes: numbers as they are, and groups as indicators."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 

@@ -1,7 +1,5 @@
 """Cells as numbers, with NaN for what is missing."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass

@@ -5,8 +5,6 @@ fill whole blocks. Counts taper off where scales end sharply, and an answer that
 goes with extreme answers in the rest of its row; neither is taken for a code.
 """
 
-from __future__ import annotations
-
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence

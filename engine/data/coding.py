@@ -1,7 +1,5 @@
 """How a file's cells became a column's numbers, kept with a run so that new rows are read alike."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 
 import numpy as np
@@ -48,7 +46,7 @@ def numbered(cells: pd.Series, answers: dict[str, float], missing: MissingCodes)
                 f"{cells.index[(places == place).argmax()]}, which is not among its answers. "
                 "Correct it, or name it with --missing."
             )
-    return numbers[places]
+    return np.asarray(numbers[places])
 
 
 def has_own_numbers(answers: dict[str, float]) -> bool:

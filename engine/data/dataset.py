@@ -1,7 +1,5 @@
 """Validated data, as the oracles take it."""
 
-from __future__ import annotations
-
 import json
 from dataclasses import dataclass, field
 from typing import TypedDict

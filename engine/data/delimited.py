@@ -1,7 +1,5 @@
 """CSV and its dialects: the encoding, the separator, and the way that numbers are written."""
 
-from __future__ import annotations
-
 import codecs
 import csv
 import warnings

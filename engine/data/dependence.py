@@ -1,7 +1,5 @@
 """Columns that are computed from others: copies, totals and means, and ranks."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cache
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Codes that touch their scale, such as 6 after 1 to 5, or 0 for a skipped block."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np

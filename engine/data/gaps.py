@@ -1,7 +1,5 @@
 """Correlations of standardised columns with missing values."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """What the rest of a row suggests about one of its answers."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """The order of answers in unknown words, where the rows leave no doubt about it."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from itertools import pairwise
 

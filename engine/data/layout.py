@@ -1,7 +1,5 @@
 """Where the header and the data lie in a grid of cells, as people lay out a spreadsheet."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Sequence

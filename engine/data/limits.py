@@ -1,7 +1,5 @@
 """How much data is too much, and how little too little."""
 
-from __future__ import annotations
-
 from latentry.errors import InputError
 
 MAX_COLUMNS = 3_000

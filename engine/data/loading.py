@@ -1,7 +1,5 @@
 """From what the user gave to a `Dataset`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from numbers import Real
@@ -72,7 +70,7 @@ def _content(given: Any, is_matrix: bool, reading: Reading) -> Matrix | Table:
             return read_matrix(source)
         try:
             table = tidy(source.table(), given)
-        except (InputError, ValueError):
+        except InputError, ValueError:
             if matrix := matrix_in(source, None):
                 return matrix
             raise
@@ -130,7 +128,7 @@ def _from_matrix(
     left = _Kept(names, causes, minimum, {})
 
     def among(kept: list[str]) -> Array:
-        return matrix.entries[np.ix_(*[[place[name] for name in kept]] * 2)]
+        return np.asarray(matrix.entries[np.ix_(*[[place[name] for name in kept]] * 2)])
 
     kept = left.without({n: "constant" for n in names if not matrix.entries[place[n], place[n]]})
     rounding = matrix.rounding()

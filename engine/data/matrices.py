@@ -1,7 +1,5 @@
 """Covariance and correlation matrices, full or triangular."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """The chosen columns of a table as numbers, and why others have none."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from contextlib import suppress

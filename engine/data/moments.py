@@ -5,8 +5,6 @@ noise leaves a factor structure intact. So the underlying correlations are estim
 attenuated by the noise that would lose as much.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """Column names: making them distinct, choosing among them, and listing them in a message."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase

@@ -1,7 +1,5 @@
 """The choices that a file leaves open. Every method that reads a table takes these keywords."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import Any, TypedDict, cast
 

@@ -5,8 +5,6 @@ scores is a power series in the underlying correlation (Mehler's formula), so on
 and a few Newton steps give every polychoric correlation at once.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import NormalDist

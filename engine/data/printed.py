@@ -1,7 +1,5 @@
 """The cells of a matrix as journals and programs print it: headers, labels and entries."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from contextlib import suppress

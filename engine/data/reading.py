@@ -1,7 +1,5 @@
 """Files and objects in memory, as frames with distinct text names."""
 
-from __future__ import annotations
-
 import bz2
 import gzip
 import lzma
@@ -126,7 +124,7 @@ def _as_frame(table: Any) -> pd.DataFrame:
         return table.to_pandas()
     try:
         frame = pd.DataFrame(table, copy=False)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         shape = f" of shape {table.shape}" if isinstance(table, np.ndarray) else ""
         raise InputError(
             "Expected a DataFrame, an array of rows and columns, or a path, "

@@ -1,7 +1,5 @@
 """Other samples with the columns and types of the one in hand."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from numbers import Real

@@ -1,7 +1,5 @@
 """Columns of numbers, and the scales that several of them share."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """Which columns hold measurements, and why the others do not."""
 
-from __future__ import annotations
-
 import re
 
 import numpy as np

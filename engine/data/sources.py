@@ -1,7 +1,5 @@
 """What every kind of file gives: a table of observations, or bare cells to find a matrix in."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol

@@ -1,7 +1,5 @@
 """How numbers and blanks are written in cells of text."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 

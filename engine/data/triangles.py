@@ -1,7 +1,5 @@
 """Where each printed entry belongs in the square matrix."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise

@@ -1,7 +1,5 @@
 """Files that name and type their columns: Arrow's, SPSS's, Stata's, SAS's and R's."""
 
-from __future__ import annotations
-
 import re
 import warnings
 from collections import Counter
@@ -12,6 +10,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+lazy import pyreadstat
+lazy from pyarrow import default_memory_pool, parquet
+lazy from rdata import conversion, parser
 
 from latentry.engine.data.limits import MIN_ROWS, check_cells
 from latentry.engine.data.names import default_names
@@ -25,8 +26,6 @@ _DATE_FORMAT = re.compile(
 
 
 def open_parquet(path: Path) -> Framed:
-    from pyarrow import default_memory_pool, parquet
-
     with parquet.ParquetFile(path, pre_buffer=False) as file:
         check_cells(file.metadata.num_rows, file.metadata.num_columns)
         frame = file.read(use_threads=False).to_pandas(split_blocks=True, self_destruct=True)
@@ -36,8 +35,6 @@ def open_parquet(path: Path) -> Framed:
 
 def open_statistical(path: Path, kind: str, encoding: str | None) -> Framed:
     """Codes rather than their labels, and declared missing values as gaps."""
-    import pyreadstat
-
     reader = getattr(pyreadstat, f"read_{kind}")
     options = {"encoding": encoding} if encoding and kind != "por" else {}
     _, about = reader(str(path), metadataonly=True, **options)
@@ -87,8 +84,6 @@ def open_r(path: Path, sheet: str | int | None, encoding: str | None) -> Framed:
 
 def _r_objects(path: Path, encoding: str) -> list[tuple[str, Any]]:
     """One by one, as a workspace may also hold functions and the like, which do not convert."""
-    from rdata import conversion, parser
-
     classes = {**conversion.DEFAULT_CLASS_MAP, "Date": _dates, "POSIXct": _dates}
     convert = conversion.SimpleConverter(classes, default_encoding=encoding).convert
     with warnings.catch_warnings():

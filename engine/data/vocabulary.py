@@ -1,7 +1,5 @@
 """What the words of common answers mean. Other words get their order from the data."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection
 from unicodedata import normalize

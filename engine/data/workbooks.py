@@ -1,7 +1,5 @@
 """Spreadsheets: the cells of each sheet, and which sheet holds the data."""
 
-from __future__ import annotations
-
 import io
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -11,6 +9,8 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+lazy import openpyxl
+lazy from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
 from latentry.engine.data.layout import HEAD_ROWS, count_values, find_layout, recurring_words
 from latentry.engine.data.limits import MAX_SHEET_CELLS, MIN_ROWS, check_cells
@@ -69,8 +69,6 @@ class Workbook:
 
 def open_xlsx(path: Path, sheet: str | int | None) -> Workbook:
     """By openpyxl, which shows formulas, and needs no room for a sheet's empty cells."""
-    import openpyxl
-
     content = path.read_bytes()
 
     def book(data_only: bool) -> Any:
@@ -90,7 +88,7 @@ def open_xlsx(path: Path, sheet: str | int | None) -> Workbook:
             yield (
                 [cell.value for cell in row]
                 if stored is None
-                else [*map(_stored, row, next(stored))]
+                else [*map(_stored, row, next(stored), strict=False)]
             )
 
     written = book(data_only=False)
@@ -104,8 +102,6 @@ def _stored(written: Any, stored: Any) -> object:
 
 def open_other(path: Path, sheet: str | int | None) -> Workbook:
     """xls, xlsb and ods."""
-    from python_calamine import CalamineWorkbook, SheetVisibleEnum
-
     with path.open("rb") as file:
         book = CalamineWorkbook.from_filelike(file)
 

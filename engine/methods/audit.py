@@ -1,7 +1,5 @@
 """A fitted model as a stored run, with the rules' objections: for `check` and `confirm`."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path

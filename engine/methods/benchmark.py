@@ -1,7 +1,5 @@
 """The paper's experiment: draw tables from known models, run the rules, and score the results."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from functools import partial

@@ -1,7 +1,5 @@
 """`check`: fit a model in lavaan's syntax, and let the rules object to it."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence

@@ -1,7 +1,5 @@
 """`confirm`: fit a finished run's model to other rows."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path

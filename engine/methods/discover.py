@@ -1,7 +1,5 @@
 """`discover`: from a table to its latent structure."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from numbers import Integral
 from pathlib import Path

@@ -1,7 +1,5 @@
 """`effect`: what a change in one variable does to another, from a stored run alone."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, cached_property, partial

@@ -1,7 +1,5 @@
 """Fit a record's model, and give it every number that a finished run reports."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import combinations

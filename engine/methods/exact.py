@@ -1,7 +1,5 @@
 """Run the rules against the exact oracles of a known model, to test them apart from noise."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Any
 

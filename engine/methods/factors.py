@@ -1,7 +1,5 @@
 """The columns under each latent that the rules marked as a broad factor."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from latentry.engine.stats.fitting import Fitted

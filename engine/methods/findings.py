@@ -1,7 +1,5 @@
 """Complete the record of `discover`: estimates, reasons for what is missing, and cautions."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations, permutations

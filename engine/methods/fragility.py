@@ -1,7 +1,5 @@
 """Notes on how far a graph under misfit can be trusted."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from scipy.special import chdtrc

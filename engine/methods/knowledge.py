@@ -1,7 +1,5 @@
 """Background knowledge: a small TOML file, checked against the table and turned into facts."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from fnmatch import fnmatchcase

@@ -1,7 +1,5 @@
 """`lingam`: from a table to the causal graph among its own columns."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace

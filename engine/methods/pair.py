@@ -1,7 +1,5 @@
 """`pair`: which of two columns causes the other."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any, Unpack
 

@@ -1,7 +1,5 @@
 """One function over many items, on this machine's cores or on a Dask cluster."""
 
-from __future__ import annotations
-
 import gc
 import operator
 import pickle
@@ -15,12 +13,11 @@ from multiprocessing import current_process, resource_tracker
 from numbers import Integral
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, TypeVar
+from typing import Any
+
+lazy import loky
 
 from latentry.errors import InputError, LatentryError
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 SCHEDULER_PATIENCE = 15  # seconds
 WORKER_PATIENCE = 3600  # seconds in which a cluster that scales from zero gets through its queue
@@ -29,7 +26,7 @@ ORPHAN_PATIENCE = 30  # seconds after which an idle local worker exits, should i
 _work: Callable[[Any], Any]  # in a local worker
 
 
-def spread(
+def spread[T, R](
     work: Callable[[T], R],
     items: Sequence[T],
     noun: str,
@@ -62,12 +59,10 @@ def at_least(name: str, value: int, least: int) -> int:
     return int(value)
 
 
-def _locally(
+def _locally[T, R](
     work: Callable[[T], R], items: Sequence[T], workers: int | None
 ) -> Generator[tuple[int, R]]:
     """Loky starts fresh processes, which suit the embedded store, without rerunning the caller."""
-    import loky
-
     workers = min(workers or loky.cpu_count(), len(items))
     if workers == 1 or current_process().daemon:  # as in a Pool, where it may have no children
         yield from enumerate(map(work, items))
@@ -123,7 +118,7 @@ def _do(item: Any) -> Any:
     return _work(item)
 
 
-def _on_cluster(
+def _on_cluster[T, R](
     work: Callable[[T], R],
     items: Sequence[T],
     scheduler: str,

@@ -1,7 +1,5 @@
 """Why each edge has the direction that it has, or none."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
 

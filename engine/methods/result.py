@@ -1,12 +1,13 @@
 """What `discover`, `check` and `open_run` return. Methods import their libraries when called."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import astuple, fields
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import Any, Unpack
+
+lazy import networkx as nx
+lazy import pandas as pd
 
 from latentry.engine.views.diff import Difference, diff
 from latentry.engine.views.exports.diagram import to_svg
@@ -25,14 +26,13 @@ from latentry.store.base import DEFAULT_TIMEOUT, Row
 from latentry.store.connect import open_store
 from latentry.store.record import Covariance, Edge, Objection, Record, Run, Unplaced, Variable
 from latentry.store.runs import save_record, write_stability
-
-if TYPE_CHECKING:
-    import networkx as nx
-    import pandas as pd
-
-    from latentry.engine.data.options import Reading
-    from latentry.engine.views.effect import Effect
-    from latentry.engine.views.stability import Stability
+lazy from latentry.engine.data.options import Reading
+lazy from latentry.engine.methods.confirm import confirm
+lazy from latentry.engine.methods.effect import effect
+lazy from latentry.engine.methods.scores import factor_scores
+lazy from latentry.engine.methods.stability import bootstrap
+lazy from latentry.engine.views.effect import Effect
+lazy from latentry.engine.views.stability import Stability
 
 
 class Result:
@@ -132,8 +132,6 @@ class Result:
 
     def effect(self, cause: str, outcome: str) -> Effect:
         """The total, direct and indirect effect, with 95% intervals. See docs/effects.md."""
-        from latentry.engine.methods.effect import effect
-
         return effect(self.record, cause, outcome)
 
     def confirm(
@@ -146,15 +144,11 @@ class Result:
         **reading: Unpack[Reading],
     ) -> Result:
         """Fit this run's model to other rows, or to a matrix of `rows` rows, as a new run."""
-        from latentry.engine.methods.confirm import confirm
-
         found = confirm(self.record, table, rows, estimator, self.db, progress, **reading)
         return Result(found, self.db)
 
     def scores(self, table: Any = None, **reading: Unpack[Reading]) -> pd.DataFrame:
         """Each row's score on each latent. By default, for the file and codes of the run."""
-        from latentry.engine.methods.scores import factor_scores
-
         return factor_scores(self.record, self._or_source(table), **reading)
 
     def stability(
@@ -171,8 +165,6 @@ class Result:
 
         The shares are also set on this result's edges and latents, and in its store.
         """
-        from latentry.engine.methods.stability import bootstrap
-
         data = self._or_source(table)
         found = bootstrap(self.record, data, resamples, seed, workers, scheduler, progress)
         self._hold(found.marked(self.record))
@@ -204,7 +196,5 @@ class Result:
 
 
 def _frame(kind: type[Edge | Variable], items: Sequence[Edge | Variable]) -> pd.DataFrame:
-    import pandas as pd
-
     frame = pd.DataFrame(map(astuple, items), columns=[field.name for field in fields(kind)])
     return frame.astype({f.name: float for f in fields(kind) if f.type == "float | None"})

@@ -1,7 +1,5 @@
 """How a model's estimates vary together from sample to sample, for the intervals of effects."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any

@@ -1,7 +1,5 @@
 """Factor scores: each row's expected value on every latent, under a run's fitted model."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import Any, Unpack
 
@@ -67,6 +65,6 @@ def _lone_codes(column: Variable, standardised: Array) -> NDArray[np.bool_]:
     """A few rows show no scale, but the run does: -9 or 99 is no answer to an ordinal item."""
     lone = np.zeros(len(standardised), dtype=bool)
     for value in np.unique(standardised[np.abs(standardised) > FAR]) if column.ordinal else ():
-        answer = round(float(value * column.deviation + column.mean), 6)
+        answer = round(float(value * (column.deviation or 1) + (column.mean or 0)), 6)
         lone |= (standardised == value) & (looks_like_code(answer) and not -7 < answer < 10)
     return lone

@@ -1,7 +1,5 @@
 """The search for latent structure, from validated data to a record."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path

@@ -4,8 +4,6 @@ A resample carries the sample's error as well as its own, so a statistic of a tr
 about twice its usual size. Every test therefore counts a resample as half as many rows.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial

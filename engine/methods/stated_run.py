@@ -1,7 +1,5 @@
 """Fit a stated model and audit it, as a run of `check` or `confirm`."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path

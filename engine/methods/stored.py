@@ -1,7 +1,5 @@
 """The runs in a store: list, open, query and delete them."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any

@@ -1,11 +1,11 @@
 """Algorithms on graphs that are given as each node's neighbours."""
 
-from __future__ import annotations
-
 import heapq
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Set
 from math import comb
+
+lazy import networkx as nx
 
 Pair = tuple[str, str]
 Neighbours = Mapping[str, Set[str]]
@@ -55,8 +55,6 @@ def extension(neighbours: Neighbours, parents: Neighbours) -> set[Pair]:
 
 def blocks_at(neighbours: Neighbours) -> dict[str, list[frozenset[str]]]:
     """The biconnected components that each node belongs to."""
-    import networkx as nx
-
     blocks = defaultdict(list)
     graph = nx.Graph()
     edges = {(a, b) for a, others in neighbours.items() for b in others if a < b}

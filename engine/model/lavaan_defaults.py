@@ -1,7 +1,5 @@
 """From stated rows to a whole model, with what lavaan's `sem()` and `cfa()` add unasked."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace

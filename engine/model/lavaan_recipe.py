@@ -4,8 +4,6 @@ Given a vector of lines, as from `readLines`, lavaan 0.6 does not recognise comm
 that come first and hold none of its operators, so all of ours are like that.
 """
 
-from __future__ import annotations
-
 import ast
 import json
 import re
@@ -118,7 +116,7 @@ def read_recipe(text: str) -> Recipe:
                 table = _value(ast.parse(started[1], mode="eval").body)
                 cells = zip(table["lhs"], table["rhs"], map(float, table["est"]), strict=True)
                 recipe.starts += (Row(a, table["op"], b, value) for a, b, value in cells)
-        except (SyntaxError, ValueError, TypeError, AttributeError, KeyError):
+        except SyntaxError, ValueError, TypeError, AttributeError, KeyError:
             raise refusal(number, "this comment no longer says how to read the table") from None
     return recipe
 

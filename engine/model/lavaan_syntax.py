@@ -1,7 +1,5 @@
 """lavaan's model syntax, read into rows and written from them."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """The one model type: a table of parameters, and the role of each variable."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """The admissible ways to direct a graph's undirected edges."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import islice

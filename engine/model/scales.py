@@ -1,7 +1,5 @@
 """Which columns measure a latent, and which only predict."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

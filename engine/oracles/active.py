@@ -1,7 +1,5 @@
 """The active variables as signals, and which of them are near each other."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Sequence
 from functools import cached_property
 from itertools import chain, zip_longest

@@ -1,7 +1,5 @@
 """The graphs that lie one change from a mixture. Each starts with about the same moments."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations

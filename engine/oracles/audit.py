@@ -1,7 +1,5 @@
 """The oracles of `check` and `confirm`: tests of one fitted model, by its own estimator."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property

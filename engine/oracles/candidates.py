@@ -1,7 +1,5 @@
 """Candidates for clusters, and for edges at the top. Their number is linear in the variables."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from itertools import combinations
 

@@ -1,13 +1,10 @@
 """Tests of direction in `discover`: GIN, the cost of each causal order, and an arrow's rivals."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property, wraps
 from itertools import combinations
 from math import log2
-from typing import ParamSpec
 
 import numpy as np
 
@@ -33,12 +30,11 @@ FEW_MEASURES = "a latent needs two measures of its own to show a direction"
 SAME_MEASURES = "the measures do not tell the ends apart well enough to show a direction"
 ONE_ORDER = "the variables around it hint at a direction, but not beyond doubt"
 
-P = ParamSpec("P")
 Branches = tuple[tuple[Signal, ...], ...]
 Known = dict[Branches, Cumulants | str]
 
 
-def or_untestable(test: Callable[P, Answer]) -> Callable[P, Answer]:
+def or_untestable[**P](test: Callable[P, Answer]) -> Callable[P, Answer]:
     @wraps(test)
     def answer(*args: P.args, **kwargs: P.kwargs) -> Answer:
         try:

@@ -1,7 +1,5 @@
 """All the oracles of `discover` behind one interface, kept in step with the live facts."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, cached_property, lru_cache, partial

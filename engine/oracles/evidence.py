@@ -1,7 +1,5 @@
 """The covariances that tests draw on, and how a statistic becomes a verdict."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache

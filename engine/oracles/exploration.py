@@ -1,11 +1,10 @@
 """The screen of broad factors: by exploratory factor analysis, or by linkage where that fails."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from statistics import geometric_mean
 
 import numpy as np
+lazy from scipy.cluster.hierarchy import linkage
 
 from latentry.engine.data.dataset import Array
 from latentry.engine.oracles.active import ActiveSet
@@ -28,8 +27,6 @@ def grouped(correlation: Array, count: int, least: float) -> tuple[list[list[int
 
 def linked(correlation: Array, constants: Constants) -> list[list[int]]:
     """Average linkage, up to where two sets of columns are too far apart to share one latent."""
-    from scipy.cluster.hierarchy import linkage  # slow to import, and few runs need it
-
     sizes, count = np.abs(correlation), len(correlation)
     merges = linkage(1 - sizes[np.triu_indices(count, 1)], "average")
     members = {k: [k] for k in range(count)}
@@ -104,7 +101,7 @@ def broad_groups(evidence: Evidence, correlation: Array, count: int | None) -> l
     count = min(beyond_chance(correlation, evidence.rows), len(correlation) // 3)
     while count:
         groups, sizes = grouped(correlation, count, constants["least-loading"])
-        salient = [(sizes[group] >= constants["salient-loading"]).sum() for group in groups]
+        salient = [int((sizes[group] >= constants["salient-loading"]).sum()) for group in groups]
         if not (weak := sum(each < constants["columns-of-a-factor"] for each in salient)):
             return groups
         count -= max(weak // 2, 1)

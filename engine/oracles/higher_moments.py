@@ -1,7 +1,5 @@
 """What data says beyond its covariances: from the rows of a table, or exactly from a model."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property

@@ -1,7 +1,5 @@
 """How long a graph takes to describe, in units of chi-square, so that any two can be compared."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from math import comb, inf, log

@@ -1,7 +1,5 @@
 """The levels and tuned constants of the search, as `rules/levels.toml` states them."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 from math import comb

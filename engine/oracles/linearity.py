@@ -5,8 +5,6 @@ look non-Gaussian. They also break GIN within a cluster: what two of a latent's 
 must be independent of everything else.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from contextlib import suppress
 from itertools import pairwise

@@ -1,7 +1,5 @@
 """The oracles of `lingam`: regressions and likelihood ratios among measured variables."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, lru_cache, partial

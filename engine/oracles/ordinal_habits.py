@@ -1,7 +1,5 @@
 """How a table would look if people with some habit of answering had filled it in."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import cached_property
 

@@ -1,7 +1,5 @@
 """The cumulants of latents that are measured by ordinal columns, alone or among continuous ones."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 

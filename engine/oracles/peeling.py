@@ -3,8 +3,6 @@
 What is left may covary in any way, so each step is judged without the graph above it.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial

@@ -4,8 +4,6 @@ A side lists variables. A list within it is the one latent behind those variable
 stands on both sides gives each of them half of its surrogates, and a column gives both itself.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass

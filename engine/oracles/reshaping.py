@@ -1,7 +1,5 @@
 """The skew oracle: third moments tell apart small graphs whose covariances are all but alike."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property

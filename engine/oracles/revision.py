@@ -1,7 +1,5 @@
 """The likelihood oracle: what a revision of the fitted graph would gain or lose."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, cached_property

@@ -4,8 +4,6 @@ A statistic here is a lead: what the rival costs, less what the arrow does. The 
 that the rival does as well, so the arrow needs the test to fail.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -276,4 +274,4 @@ def last_residuals(signals: Array) -> Array:
     """The last two signals, less their regressions on the others."""
     covariance = np.cov(signals)
     slopes = np.linalg.solve(covariance[:-2, :-2], covariance[:-2, -2:])
-    return signals[-2:] - slopes.T @ signals[:-2]
+    return np.asarray(signals[-2:] - slopes.T @ signals[:-2])

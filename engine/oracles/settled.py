@@ -1,7 +1,5 @@
 """The screen of the finished skeleton: what its fit says of each variable's standing."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from itertools import combinations, pairwise
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """The screen of a fitted graph: signs of what it lacks, and of what it does not need."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cached_property

@@ -1,7 +1,5 @@
 """The screen of whole graphs, which no search from below would reach. Rules test each one."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
 from math import comb

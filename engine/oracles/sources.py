@@ -1,7 +1,5 @@
 """Decompose a small table into independent sources, if its third moments can be trusted."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

@@ -4,8 +4,6 @@ A branch of a latent is a part of the graph that every trek to the rest must lea
 latent. Each branch gives one signal, which is a multiple of the latent plus noise of its own.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass

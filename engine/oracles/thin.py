@@ -1,7 +1,5 @@
 """Tests of a triangle against one more latent in place of its three edges."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property

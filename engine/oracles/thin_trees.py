@@ -3,12 +3,11 @@
 Covariances barely tell such a tree from many other graphs, so a search by them ends in any one.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from itertools import count
 
 import numpy as np
+lazy import networkx as nx
 
 from latentry.engine.model.graphs import Pair
 from latentry.engine.model.model import Model
@@ -19,8 +18,6 @@ from latentry.engine.oracles.surrogates import Composer, Surrogates, correlation
 
 def tree_candidates(evidence: Evidence, present: Surrogates) -> Iterator[Finding]:
     """Each latent with its neighbours, if the graph is no tree and the tree has more latents."""
-    import networkx as nx
-
     graph, composer = present.graph, present.composer
     links = nx.Graph([*graph.edges, *graph.covariances])
     if not 4 < len(graph.measured) <= evidence.constants["most-columns-to-sketch"]:

@@ -3,8 +3,6 @@
 Each measure is a median, so that a few links which the graph lacks are not taken for misfit.
 """
 
-from __future__ import annotations
-
 from math import comb
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Decide which of one step's proposals may fire. No order of rows or rules has a say."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import Literal, NamedTuple

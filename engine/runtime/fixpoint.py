@@ -1,7 +1,5 @@
 """Run a schedule of rules until nothing changes, and record why each fact holds."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from itertools import count

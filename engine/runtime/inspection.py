@@ -1,7 +1,5 @@
 """Read off a rule's query what it returns and asks for, so that slips are caught before it runs."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """The facts of a run, and their pending changes to the working graph in the store."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace

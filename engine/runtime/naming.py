@@ -1,7 +1,5 @@
 """Put names to ids, and facts and tests into sentences."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, partial

@@ -1,7 +1,5 @@
 """Read the rows of a rule as proposals."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache

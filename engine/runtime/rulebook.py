@@ -1,7 +1,5 @@
 """Load and validate rule files, the kinds of fact and test, and the schedules."""
 
-from __future__ import annotations
-
 import re
 import tomllib
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -10,7 +8,7 @@ from dataclasses import dataclass, fields, replace
 from functools import cache, cached_property
 from pathlib import Path
 from string import Formatter
-from typing import Literal, TypeVar
+from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -217,10 +215,7 @@ class Rulebook:
         return replace(self, rules={k: r for k, r in self.rules.items() if k not in dropped})
 
 
-Parsed = TypeVar("Parsed", bound=BaseModel)
-
-
-def validated(model: type[Parsed], values: object) -> Parsed:
+def validated[Parsed: BaseModel](model: type[Parsed], values: object) -> Parsed:
     """Raises a ValueError of one line."""
     try:
         return model.model_validate(values)
@@ -231,7 +226,7 @@ def validated(model: type[Parsed], values: object) -> Parsed:
         raise ValueError(f"{place}: {message}" if place else message) from None
 
 
-def parse_toml(model: type[Parsed], text: str) -> Parsed:
+def parse_toml[Parsed: BaseModel](model: type[Parsed], text: str) -> Parsed:
     return validated(model, tomllib.loads(text))
 
 

@@ -1,7 +1,5 @@
 """One run, from a validated data set to a stored record. Both methods go through here."""
 
-from __future__ import annotations
-
 import gc
 import secrets
 import time
@@ -143,7 +141,7 @@ class Session:
                         store.start_closing()
                     with engine.suspecting_own_rules(), one_thread() if small else _one_pool():
                         record = complete(self._record(run, engine))
-            except (InputError, RuleError):
+            except InputError, RuleError:
                 if not store.temporary:
                     delete_run(store, run.id)
                 raise

@@ -4,8 +4,6 @@ A variable comes as its branches, signals by rows. Each is a multiple of the var
 of its own, of any shape. A lone branch is the variable itself.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from functools import cache
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """What is left of a shape without a few odd rows, or without a distorted scale."""
 
-from __future__ import annotations
-
 from itertools import accumulate
 
 import numpy as np
@@ -68,7 +66,7 @@ def detached_lead(signal: Array) -> float:
     """
     values = (signal - signal.mean()) / signal.std()
     squares = values * values
-    skewness, kurtosis = (squares * values).mean(), (squares * squares).mean() - 3
+    skewness, kurtosis = float((squares * values).mean()), (squares * squares).mean() - 3
     values, skewness = values * np.copysign(1, skewness), max(abs(skewness), 1e-3)
     smooth = max(_skewed(values, skewness).sum(), _student(values, max(kurtosis, 1e-3)).sum())
     return 2 * float(_detached(values, skewness, kurtosis).sum() - smooth)

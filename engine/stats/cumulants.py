@@ -1,7 +1,5 @@
 """The second to fourth joint cumulants of a few variables, with their sampling error."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from itertools import combinations_with_replacement, permutations
@@ -145,7 +143,7 @@ def _errors_if_independent(signals: Array) -> Array:
     gaussian = change_of(np.linalg.cholesky(second) / scales[:, None])
     gaussian *= np.sqrt(FACTORIALS[exponents].prod(axis=1) / rows)
     root: Array = (scales**exponents).prod(axis=1)[:, None] * spread @ gaussian
-    return root @ root.T
+    return np.asarray(root @ root.T)
 
 
 @cache

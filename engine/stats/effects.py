@@ -1,7 +1,5 @@
 """Effects along a model's paths, from its standardised estimates, with delta-method errors."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Mapping, Sequence
 
 import numpy as np

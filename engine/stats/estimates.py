@@ -1,7 +1,5 @@
 """Estimates, their standard errors and the fit, for a finished model."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property

@@ -1,7 +1,5 @@
 """What every estimator does, and how maximum likelihood does it on complete rows."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """A few correlated factors, each behind signals of its own."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import combinations
 

@@ -1,7 +1,5 @@
 """Score tests: what freeing one more parameter would gain, given some that are already freed."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 

@@ -1,7 +1,5 @@
 """The generalised independent noise (GIN) condition among a latent's own columns."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import NDArray
 

@@ -1,7 +1,5 @@
 """Groups of variables that share nothing with the others but a few parents, seen or unseen."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 from math import comb

@@ -1,7 +1,5 @@
 """Full-information maximum likelihood for rows with gaps: EM, and Louis's (1982) information."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """Indices of fit, as lavaan defines them."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from math import comb, log, sqrt
 

@@ -4,8 +4,6 @@ It follows Muthén, du Toit and Spisic (1997) and Asparouhov and Muthén (2010),
 covariance of all the correlations is never formed for many columns: rows' influences stand for it.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Fisher scoring, or a quasi-Newton method for a large graph. A step that fails is shortened."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Average linkage of a few latents. scipy's takes longer to import than a small run lasts."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import NamedTuple
 

@@ -4,8 +4,6 @@ The parameters outside are held. The data then act only through the best predict
 region's border, so those stand in for all the columns.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 import numpy as np

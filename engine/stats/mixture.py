@@ -1,7 +1,5 @@
 """A directed graph of independent noises, fitted to second and third moments at once."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -86,7 +84,7 @@ class Mixture:
 
     @cached_property
     def covariance(self) -> Array:
-        return self.effects * self.scales**2 @ self.effects.T
+        return np.asarray(self.effects * self.scales**2 @ self.effects.T)
 
     @cached_property
     def deviations(self) -> Array:
@@ -94,7 +92,7 @@ class Mixture:
 
     @cached_property
     def _reach(self) -> Array:
-        return self.data.whitener @ self.effects[: self.data.columns]
+        return np.asarray(self.data.whitener @ self.effects[: self.data.columns])
 
     @cached_property
     def footprints(self) -> Array:

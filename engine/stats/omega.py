@@ -3,8 +3,6 @@
 With ordinal columns it concerns the sum of the answers as given (Green and Yang, 2009).
 """
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import NDArray
 

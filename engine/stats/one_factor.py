@@ -1,7 +1,5 @@
 """A closed-form guess at one factor behind a few signals."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from latentry.engine.data.dataset import Array

@@ -4,8 +4,6 @@ This is one step of Fisher scoring from the Gaussian probit model. Thresholds, l
 shape of each signal's noise move in the same step, so none of them passes for a latent's shape.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
@@ -109,7 +107,7 @@ def ordinal_cumulants(
     def length(change: Array) -> float:
         return float(change[higher] @ np.linalg.solve(unit[np.ix_(higher, higher)], change[higher]))
 
-    error = length(step) * np.array([*(STEP_ERROR[degree] for degree in degrees[free]), 0])
+    error = length(step) * np.append([STEP_ERROR[k] for k in degrees[free].tolist()], 0)
     covariance += unit * np.outer(error, error)
 
     scatter = step[-1] - np.sqrt(covariance[-1, -1])
@@ -193,4 +191,4 @@ def _information(model: Probit, scores: Scores, present: NDArray[np.bool_]) -> A
     missing = np.array([[len(cuts) + 1] for cuts in model.thresholds])
     answered = present[:, rng.integers(present.shape[1], size=SIMULATED_ROWS)]
     weighted = scores.of(np.where(answered, grades, missing)) * np.sqrt(weights)
-    return weighted @ weighted.T
+    return np.asarray(weighted @ weighted.T)

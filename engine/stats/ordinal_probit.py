@@ -5,8 +5,6 @@ is the slope of a row's log likelihood in one departure from the model, and is e
 zero under the model, wherever the thresholds lie.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import factorial, log, pi

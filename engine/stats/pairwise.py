@@ -5,8 +5,6 @@ A noise's log-likelihood exceeds a Gaussian's by its negentropy, for which the m
 approximation of Hyvärinen (1998) stands in.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache

@@ -4,13 +4,12 @@ Parameters share little information unless their nodes are near each other. So e
 to the patch that owns its node, and the parameters beyond that patch's margin are held.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
+lazy import networkx as nx
 
 from latentry.engine.data.dataset import Array
 from latentry.engine.stats.sensitivity import Gradients, Sensitivity, inverse_factor, spread_of
@@ -21,8 +20,6 @@ OWNED, MARGIN = 80, 40  # nodes of a patch
 
 def _walk(solution: Solution, coupling: Callable[[Indices, Indices], Array]) -> Indices:
     """The nodes depth first, each under the parent with which it shares most information."""
-    import networkx as nx
-
     layout = solution.layout
     above = np.full(layout.size, -1)
     weakest_first = np.argsort(coupling(layout.parents, layout.children).round(9), kind="stable")

@@ -1,7 +1,5 @@
 """Polychoric correlations in two steps (Olsson, 1979), and each row's influence on them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache

@@ -1,7 +1,5 @@
 """The covariances of continuous columns beside ordinal ones, as in Muthén (1984)."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from functools import partial
 

@@ -1,7 +1,5 @@
 """Canonical-correlation statistics for the rank of a cross-covariance, many at a time."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from latentry.engine.data.dataset import Array

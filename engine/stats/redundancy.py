@@ -1,7 +1,5 @@
 """Which estimates the data can fix, and how precisely."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -61,7 +59,7 @@ def generic_solution(layout: Layout) -> Solution:
         rng.choice([-1, 1], len(children)) / np.bincount(children)[children] ** 0.5
     )
     ties = np.bincount(np.concatenate([layout.left, layout.right]), minlength=1).max()
-    values[layout.shared] /= 2 * max(ties, 1)
+    values[layout.shared] /= 2 * max(int(ties), 1)
     values[[k for k in layout.fixed if not layout.rows[k].value]] = 0
     columns = layout.size - len(layout.model.latents)
     return solution_at(layout, Observation(np.eye(columns)), values)

@@ -1,7 +1,5 @@
 """Exploratory factor analysis, which proposes latents that no search from below would reach."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

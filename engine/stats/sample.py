@@ -1,7 +1,5 @@
 """The columns that a model is fitted to, and the estimator that suits them."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property

@@ -1,7 +1,5 @@
 """How precisely a fit fixes its estimates, by the expected information of one row."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import cached_property
 

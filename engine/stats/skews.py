@@ -1,7 +1,5 @@
 """The second and third moments of a few columns, and what independent sources leave in them."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import combinations_with_replacement, permutations

@@ -1,7 +1,5 @@
 """A linear Gaussian model at some values of its parameters: its likelihood and the derivatives."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -167,7 +165,7 @@ class Solution:
 
     @cached_property
     def overlaps(self) -> Array:
-        return self.directions.T @ self.directions
+        return np.asarray(self.directions.T @ self.directions)
 
     def overlap(self, one: Indices, other: Indices) -> Array:
         """That of the directions `one[k]` and `other[k]`."""
@@ -192,11 +190,11 @@ class Solution:
     def surplus(self) -> Array:
         """By how much the nodes' best predictions covary more in the sample than in the model."""
         imprints = self.directions[:, self.layout.size :]
-        return imprints.T @ self.misfit @ imprints
+        return np.asarray(imprints.T @ self.misfit @ imprints)
 
     def scores(self) -> Array:
         """The gradient of any parameter, present or not, by its first and its second direction."""
-        return self.pulls @ self.directions
+        return np.asarray(self.pulls @ self.directions)
 
     def information(self, one: Directions, other: Directions) -> Array:
         """Between two sets of parameters, each given by its two directions. It is for one row."""
@@ -217,7 +215,7 @@ class Solution:
     @cached_property
     def pulls(self) -> Array:
         """For each node's noise, the misfit along its direction."""
-        return self.directions[:, : self.layout.size].T @ self.misfit
+        return np.asarray(self.directions[:, : self.layout.size].T @ self.misfit)
 
     def gradient(self) -> Array:
         layout = self.layout

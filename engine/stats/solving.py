@@ -1,7 +1,5 @@
 """Fit a finished model by the estimator that suits its sample."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import replace

@@ -4,8 +4,6 @@ With A for the identity less the paths, and Psi for the noises' covariance, the 
 precision A' inv(Psi) A. The latents' block of that is all that has to be factored.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -211,7 +209,7 @@ class SparseSolution(Solution):
             found[np.ix_(a, d)] += picked(self.effects, columns[d] - size, rows[a])[0].T
             found[np.ix_(c, b)] += picked(self.effects, rows[c] - size, columns[b])[0]
             found[np.ix_(c, d)] += picked(self.covariance, rows[c] - size, columns[d] - size)[0]
-        return found
+        return np.asarray(found)
 
     def _overlaps_for(
         self, one: Directions, other: Directions

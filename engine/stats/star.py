@@ -4,8 +4,6 @@ Both stories give any such covariances. They differ in how their noises enter th
 the third and fourth cumulants show. Costs are those of `stories`.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 from functools import partial

@@ -1,7 +1,5 @@
 """Starting values for a fit, from a guess at the second moments of all its nodes."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

@@ -5,8 +5,6 @@ term moves the cumulants along known directions. A story's cost is the chi-squar
 plus a price for each term that it uses.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import cache
 from itertools import accumulate, combinations_with_replacement, product

@@ -1,7 +1,5 @@
 """Where a fitted model is under strain or slack: score and Wald statistics, for one row of data."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator
 from functools import cached_property
 from itertools import combinations

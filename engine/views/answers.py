@@ -1,7 +1,5 @@
 """The sentences that open an explanation. The first of each list can stand alone."""
 
-from __future__ import annotations
-
 from latentry.engine.views.audit import Audit, Claim, recurrence
 from latentry.engine.views.outline import Outline
 from latentry.engine.views.structure import Structure, Tie, edge_text, ends, is_arrow, mark

@@ -1,7 +1,5 @@
 """Look up a run's firings, and turn them into steps of proof."""
 
-from __future__ import annotations
-
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple

@@ -1,7 +1,5 @@
 """The rules, as their files describe them."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import groupby
 from pathlib import Path

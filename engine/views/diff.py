@@ -1,11 +1,9 @@
 """What differs between two runs."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from latentry.engine.views.matching import match_latents
 from latentry.engine.views.structure import edge_text, natural
@@ -13,8 +11,6 @@ from latentry.engine.views.summary import fit_table
 from latentry.fit import Fit
 from latentry.store.record import Covariance, Edge, Record
 from latentry.text import Table, page
-
-T = TypeVar("T", Edge, Covariance)
 
 
 @dataclass(frozen=True, repr=False)
@@ -91,7 +87,7 @@ def _only(
     return [[line] for line in (*variables, *ties, *broad)]
 
 
-def _paired(
+def _paired[T: (Edge, Covariance)](
     ours: Sequence[T], theirs: Sequence[T], twin: dict[str, str]
 ) -> tuple[list[tuple[T, T]], tuple[T, ...], tuple[T, ...]]:
     """Those with the same ends, and those that only the first or only the second has."""

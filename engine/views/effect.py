@@ -1,7 +1,5 @@
 """The answer of `effect`, as text and as JSON."""
 
-from __future__ import annotations
-
 from dataclasses import asdict, dataclass
 from math import floor, log10
 from typing import Any

@@ -1,7 +1,5 @@
 """A finished run's model, with its standardised estimates as values."""
 
-from __future__ import annotations
-
 from math import sqrt
 
 from latentry.engine.model.model import ZERO, Model, Parameter, Role, Statement

@@ -1,7 +1,5 @@
 """Match the latents of two runs by what they measure, whatever they are called."""
 
-from __future__ import annotations
-
 from latentry.engine.views.structure import Structure
 from latentry.store.record import Record
 

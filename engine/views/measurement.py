@@ -1,7 +1,5 @@
 """The measurement report that journals expect, as tables."""
 
-from __future__ import annotations
-
 from latentry.engine.views.effect import Z95
 from latentry.engine.views.structure import Structure, Tie, edge_text, mark
 from latentry.text import Table, decimal

@@ -1,7 +1,5 @@
 """A run's variables by level: broad factors, their facets, and what lies across or outside them."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass

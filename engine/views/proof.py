@@ -1,7 +1,5 @@
 """An explanation: an answer, and the steps of proof beneath it."""
 
-from __future__ import annotations
-
 from collections import deque
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field

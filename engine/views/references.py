@@ -1,7 +1,5 @@
 """Full references for the works that rules and reports cite, from rules/references.toml."""
 
-from __future__ import annotations
-
 import re
 import tomllib
 import unicodedata

@@ -1,7 +1,5 @@
 """Rebuild the graph of a run, stage by stage, from its firings alone."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby

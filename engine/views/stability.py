@@ -1,7 +1,5 @@
 """How often the clusters, adjacencies and directions of a run recur in other runs."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace

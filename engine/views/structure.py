@@ -1,7 +1,5 @@
 """The final graph of a run, indexed by name, with the numbers that a reader may be shown."""
 
-from __future__ import annotations
-
 import re
 from collections import deque
 from functools import cached_property

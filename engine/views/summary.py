@@ -1,7 +1,5 @@
 """The summary of a run, as tables that the terminal and the report both show."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict

@@ -1,7 +1,5 @@
 """Answer why a variable or an edge is there, or why it is not."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from itertools import takewhile
 

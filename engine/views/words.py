@@ -1,7 +1,5 @@
 """Plain words for tests, stages, sources and terms, from rules/words.toml."""
 
-from __future__ import annotations
-
 import re
 import tomllib
 from functools import cache

@@ -1,7 +1,5 @@
 """Numbers, lists and tables as text that is safe to print."""
 
-from __future__ import annotations
-
 import re
 import textwrap
 from collections.abc import Iterable, Sequence
@@ -83,7 +81,9 @@ class Table:
                 for *first, last in rows
                 for k, line in enumerate(wrapped(last, room))
             ]
-        lines = ["  ".join(map(_padded, row, widths, numeric)).rstrip() for row in rows]
+        lines = [
+            "  ".join(map(_padded, row, widths, numeric, strict=True)).rstrip() for row in rows
+        ]
         lines += wrapped(self.note, WIDTH - 2) if self.note else []
         return "\n  ".join([printable(self.title), *lines]) if self.title else "\n".join(lines)
 

@@ -1,7 +1,5 @@
 """Coefficients for a model, and rows from them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from graphlib import TopologicalSorter

@@ -1,7 +1,5 @@
 """Latent structures to draw data from."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import replace
 from itertools import count

@@ -1,7 +1,5 @@
 """How well a result matches the true model, whatever it calls its latents."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from collections.abc import Set as AbstractSet
 from dataclasses import dataclass

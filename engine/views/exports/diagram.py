@@ -1,7 +1,5 @@
 """The path diagram as a file."""
 
-from __future__ import annotations
-
 from latentry.engine.views.exports.identifiers import identifiers
 from latentry.engine.views.pictures.graphviz import quoted, render
 from latentry.engine.views.pictures.legend import with_legend

@@ -1,7 +1,5 @@
 """Write files whole or not at all, and never over an input."""
 
-from __future__ import annotations
-
 import io
 import os
 import re
@@ -11,6 +9,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
+lazy from zipfile import BadZipFile
+
+lazy from openpyxl import load_workbook
+lazy from pyarrow.parquet import read_schema
 
 from latentry.errors import InputError
 from latentry.store.record import Run
@@ -113,18 +115,12 @@ def _check_same_table(target: Path, data: bytes, format: str) -> None:
 
 def _headings(stream: BinaryIO, format: str) -> list[str]:
     """A table's columns or a workbook's sheets. None if there is no data to lose."""
-    from zipfile import BadZipFile
-
     try:
         if format == "xlsx":
-            from openpyxl import load_workbook
-
             return list(load_workbook(stream, read_only=True).sheetnames)
         if format == "parquet":
-            from pyarrow.parquet import read_schema
-
             return list(read_schema(stream).names)
-    except (BadZipFile, KeyError, ValueError):
+    except BadZipFile, KeyError, ValueError:
         return []
     header, *rows = stream.read(1 << 20).decode(errors="replace").splitlines() or [""]
     return header.split(",") if rows else []

@@ -1,7 +1,5 @@
 """The export formats, by name."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Callable
 from pathlib import Path

@@ -4,21 +4,18 @@ An undirected edge is fitted as an arrow, one way or the other. Figures that wou
 choice are left out: the residual of each end, and the estimate of all that leads into it.
 """
 
-from __future__ import annotations
-
 import io
 import json
 import re
 from collections.abc import Callable
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import quote
+
+lazy import networkx as nx
 
 from latentry.store.record import Covariance, Edge, Record, Variable
 from latentry.text import printable
-
-if TYPE_CHECKING:
-    import networkx as nx
 
 _TETRAD_MARKS = {"arrow": "-->", "edge": "---", "covariance": "<->"}
 _CYPHER_TYPES = {"arrow": "CAUSES", "edge": "ADJACENT", "covariance": "COVARIES"}
@@ -80,8 +77,6 @@ def to_networkx(record: Record) -> nx.DiGraph:
 
     Covariances are no paths, so they are listed in the graph's attribute `covariances`.
     """
-    import networkx as nx
-
     links = _links(record)
     covariances = [
         {"source": x.source, "target": x.target, **x.properties}
@@ -93,8 +88,6 @@ def to_networkx(record: Record) -> nx.DiGraph:
 
 
 def to_graphml(record: Record) -> str:
-    import networkx as nx
-
     # A covariance can lie beside an edge. Such a graph numbers its arcs pair by pair.
     graph = _filled(nx.MultiDiGraph(run=record.run.id), record, _links(record), printable)
     for number, (*_, values) in enumerate(graph.edges(data=True)):
@@ -124,7 +117,7 @@ def _cypher_map(properties: dict[str, Any]) -> str:
         json.dumps(value) if isinstance(value, str) else json.dumps(value).replace("e+", "e")
         for value in properties.values()
     )
-    return "{" + ", ".join(map("{}: {}".format, properties, literals)) + "}"
+    return "{" + ", ".join(map("{}: {}".format, properties, literals, strict=True)) + "}"
 
 
 def to_cypher(record: Record) -> str:

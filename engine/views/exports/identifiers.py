@@ -1,7 +1,5 @@
 """Stand-in names, for formats that cannot quote a name."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 

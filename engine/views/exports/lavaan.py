@@ -1,7 +1,5 @@
 """The fitted model in lavaan's syntax, under comments that fit it as the run did."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any

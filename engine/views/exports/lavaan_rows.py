@@ -1,7 +1,5 @@
 """A discovered model as rows of lavaan's syntax."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice

@@ -1,7 +1,5 @@
 """A paragraph for a paper's methods section: what was run, with which settings, and its sources."""
 
-from __future__ import annotations
-
 import json
 from collections import Counter
 from collections.abc import Iterator

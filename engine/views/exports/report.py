@@ -1,7 +1,5 @@
 """One HTML file that shows a run and its proofs, and needs no network."""
 
-from __future__ import annotations
-
 import json
 import re
 from base64 import b64encode

@@ -1,7 +1,5 @@
 """What the report's script needs: every explanation, and the changes of each stage."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any

@@ -1,11 +1,13 @@
 """A run's tables for a paper, as CSV and as a workbook."""
 
-from __future__ import annotations
-
 import csv
 import io
 import re
 from collections.abc import Iterator
+
+lazy from openpyxl import Workbook
+lazy from openpyxl.styles import Font
+lazy from openpyxl.utils import get_column_letter
 
 from latentry.engine.views.exports.files import spreadsheet_text
 from latentry.engine.views.measurement import measurement_tables
@@ -67,10 +69,6 @@ def to_csv(record: Record, only: str | None = None) -> str:
 
 
 def to_xlsx(record: Record, only: str | None = None) -> bytes:
-    from openpyxl import Workbook
-    from openpyxl.styles import Font
-    from openpyxl.utils import get_column_letter
-
     book = Workbook()
     book.remove(book.active)
     for name, table in paper_tables(record, only).items():

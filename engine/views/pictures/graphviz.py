@@ -1,11 +1,11 @@
 """What Graphviz does for us: places for nodes, and PNG and PDF files."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from threading import Lock
+
+lazy import pygraphviz
 
 from latentry.engine.views.pictures.scene import FILLS, STROKES, Point, Scene, Text, text_width
 from latentry.engine.views.pictures.svg import opacity, outline_of
@@ -36,8 +36,6 @@ def _hushed() -> Iterator[None]:
 
 
 def _run(statements: Sequence[str], program: str, format: str) -> bytes:
-    import pygraphviz
-
     with _ONE_AT_A_TIME, _hushed():
         graph = pygraphviz.AGraph(string="digraph {" + ";\n".join(statements) + "}")
         graph.layout(program)

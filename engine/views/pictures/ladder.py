@@ -4,8 +4,6 @@ Latents with items share one column, so that none looks senior. To their left go
 items, and then the measured causes. Latents that cut across the others go to the right.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Sequence
 from math import copysign

@@ -1,7 +1,5 @@
 """The key to a picture."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from latentry.engine.views.pictures.routing import HEAD, bent

@@ -1,7 +1,5 @@
 """What each picture of a run shows: the overview, the latents, one factor, or everything."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """The layout of a picture without items. It has layers only if every edge is an arrow."""
 
-from __future__ import annotations
-
 from cmath import phase, rect
 from collections.abc import Iterator, Sequence
 from itertools import combinations
@@ -92,7 +90,7 @@ def _fitted(nodes: Sequence[Node], places: list[Point], size: Point, step: float
                 axis[n] = min(max(axis[n] + by, half[n]), limits[k] - half[n])
         if not touched:
             break
-    return list(map(complex, *axes))
+    return list(map(complex, *axes, strict=True))
 
 
 def _clutter(nodes: Sequence[Node], lines: Sequence[Line], places: list[Point]) -> float:

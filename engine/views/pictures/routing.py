@@ -1,7 +1,5 @@
 """Lead lines around the nodes, and put each label where it covers least."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise, product

@@ -1,7 +1,5 @@
 """The parts of a picture. Units are pixels, and y runs downward."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
