@@ -13,16 +13,15 @@ lazy import networkx as nx
 
 from latentry.engine.data.dataset import Array
 from latentry.engine.stats.sensitivity import Gradients, Sensitivity, inverse_factor, spread_of
-from latentry.engine.stats.solution import SMALLEST_VARIANCE, Indices, Solution
+from latentry.engine.stats.solution import SMALLEST_VARIANCE, Indices, Layout, Solution
 
 OWNED, MARGIN = 80, 40  # nodes of a patch
 
 
-def _walk(solution: Solution, coupling: Callable[[Indices, Indices], Array]) -> Indices:
+def _walk(layout: Layout, coupling: Array) -> Indices:
     """The nodes depth first, each under the parent with which it shares most information."""
-    layout = solution.layout
     above = np.full(layout.size, -1)
-    weakest_first = np.argsort(coupling(layout.parents, layout.children).round(9), kind="stable")
+    weakest_first = np.argsort(coupling[layout.parents, layout.children].round(9), kind="stable")
     above[layout.children[weakest_first]] = layout.parents[weakest_first]
     forest = nx.DiGraph(zip(above.tolist(), range(layout.size), strict=True))
     return np.array(list(dict.fromkeys([*nx.dfs_preorder_nodes(forest, -1), *forest]))[1:], np.intp)
@@ -36,16 +35,13 @@ class Patchwork:
             self._patches = [Sensitivity(solution, np.arange(len(layout.rows)))]
             return
         each, scale = np.arange(layout.size), np.sqrt(np.abs(solution.own_overlaps)) + 1e-150
-
-        def coupling(a: Indices, b: Indices) -> Array:
-            return np.abs(solution.overlap(a, b)) / scale[a] / scale[b]
-
+        coupling = np.abs(solution.overlaps_among(each, each))
+        coupling /= scale
+        coupling /= scale[:, None]
         self._patches = []
-        for owned in np.array_split(_walk(solution, coupling), -(-layout.size // OWNED)):
+        for owned in np.array_split(_walk(layout, coupling), -(-layout.size // OWNED)):
             self._home[owned] = len(self._patches)
-            closeness = (np.abs(solution.overlaps_among(owned, each)) / scale[owned, None]).max(
-                0
-            ) / scale
+            closeness = coupling[owned].max(axis=0)
             closeness[owned] = np.inf
             inside = np.zeros(layout.size, bool)
             inside[np.argsort(-closeness.round(9), kind="stable")[: len(owned) + MARGIN]] = True

@@ -10,7 +10,7 @@ from latentry.engine.data.dataset import Array
 from latentry.engine.model.graphs import Pair
 from latentry.engine.stats.sensitivity import Gradients, Sensitivity
 from latentry.engine.stats.solution import Indices, Layout, Observation, Solution, in_blocks
-from latentry.engine.stats.sparse import solution_at
+from latentry.engine.stats.sparse import solution_at, times
 
 _REDUNDANT = 1e-10  # of a parameter's information, left after that of the others
 _MOVES = 1e-5  # a smaller slope along a redundant direction is rounding
@@ -73,11 +73,11 @@ class Spread(Sensitivity):
 
     def __init__(self, solution: Solution, root: Array, flat: Array, rows: float = 1.0) -> None:
         super().__init__(solution, np.arange(len(solution.values)))
-        self._parts = (_working(root), rows**-0.5), (flat, _ENDLESS)
+        self._parts = (_working(root), rows**-0.5), (np.ascontiguousarray(flat), _ENDLESS)
 
     def whitened(self, by_parameter: Array) -> Array:
         free = by_parameter * ~self.solution.layout.is_fixed
-        return np.hstack([free.astype(part.dtype) @ part * scale for part, scale in self._parts])
+        return np.hstack([times(free.astype(a.dtype), a) * scale for a, scale in self._parts])
 
     @cached_property
     def of_paths(self) -> Gradients:
@@ -98,7 +98,7 @@ def sandwich(root: Array, noise: Array) -> Array:
 
 def _working(matrix: Array) -> Array:
     """Single precision is ample for sampling errors, and halves the time of a large product."""
-    return matrix.astype(np.float32, copy=False) if len(matrix) > _MANY else matrix
+    return np.ascontiguousarray(matrix, np.float32) if len(matrix) > _MANY else matrix
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,7 @@ from latentry.engine.stats.solution import (
     Layout,
     Observation,
     Solution,
+    in_blocks,
     picked,
 )
 
@@ -34,6 +35,12 @@ def solution_at(layout: Layout, observation: Observation, values: Array) -> Solu
         if connected_components(paths, connection="strong")[0] == layout.size:
             return SparseSolution(layout, observation, values)
     return Solution(layout, observation, values)
+
+
+def times(by_ancestor: Array, dense: Array) -> Array:
+    """A node of a large graph has few ancestors, unless the latents are densely joined."""
+    few = len(dense) > LARGE and 10 * np.count_nonzero(by_ancestor) < by_ancestor.size
+    return np.asarray((csr_array(by_ancestor) if few else by_ancestor) @ dense)
 
 
 def _sparse(layout: Layout, values: Array, rows: Indices, columns: Indices) -> csr_array:
@@ -74,12 +81,7 @@ class SparseSolution(Solution):
     """Of a graph without cycles, whose columns are seen as they are."""
 
     def _spread_by(self, effects: Array, variances: Array) -> Array:
-        """A node has few ancestors, unless the latents are densely joined."""
-        if 10 * np.count_nonzero(effects) > effects.size:
-            return super()._spread_by(effects, variances)
-        return np.asarray(
-            csr_array(effects) @ np.multiply(effects.T, variances[:, None], order="C")
-        )
+        return times(effects, np.multiply(effects.T, variances[:, None], order="C"))
 
     def _noise_precision(self) -> tuple[csr_array, float] | None:
         layout, variances = self.layout, np.maximum(self.variances, SMALLEST_VARIANCE)
@@ -230,5 +232,9 @@ class SparseSolution(Solution):
 
     def scores(self) -> Array:
         weighted = self._known.noise_precision @ self._known.residuals
-        with_nodes = weighted @ self.surplus
-        return np.hstack([weighted @ with_nodes.T, with_nodes])
+        size, surplus = self.layout.size, self.surplus
+        scores = np.empty((size, 2 * size))
+        for part in in_blocks(size):  # turning the whole matrix at once would thrash the cache
+            scores[part, size:] = with_nodes = weighted[part] @ surplus
+            scores[:, :size][:, part] = weighted @ with_nodes.T
+        return scores
