@@ -1,7 +1,7 @@
 # Start these through compose.yaml.
 services:
   neo4j:
-    image: neo4j:5.26-community
+    image: neo4j:2026.08.1-community
     restart: unless-stopped
     user: neo4j
     # The image's own NEO4J_AUTH refuses a password with a slash, and prints it in the log.
@@ -13,6 +13,8 @@ services:
     environment:
       FIRST_PASSWORD: ${NEO4J_PASSWORD:?set NEO4J_PASSWORD to 8 or more characters}
       NEO4J_dbms_usage__report_enabled: "false"
+      NEO4J_dbms_fleet__manager_enabled: "false"
+      NEO4J_server_fleet__discovery_enabled: "false" # or it announces itself on the network
     ports:
       - 127.0.0.1:7474:7474
       - 127.0.0.1:7687:7687

@@ -9,9 +9,11 @@ turns so is a cause of its latent, and no item."""
 */
 UNWIND ['detached', 'strain'] AS kind
 MATCH (sign:Fact {run: $run, kind: kind, live: true})
+MATCH (target:Variable {run: $run, id: sign.args[1]})
+WHERE sign.kind = 'detached' OR coalesce(target.role, '') <> 'item'
+WITH sign
 MATCH (a:Variable {run: $run, id: sign.args[0]})-[left:CAUSES|ADJACENT]-(c)-[right:CAUSES|ADJACENT]-(b)
 WHERE b.id = sign.args[1] AND coalesce(c.role, 'unknown') = 'unknown'
-  AND (sign.kind = 'detached' OR coalesce(b.role, '') <> 'item')
 WITH sign, c, [(a)-[e:COVARIES]-(v) WHERE v = b | e.fact] AS covariance,
      [one IN [[a.id, a.role, left.fact], [b.id, b.role, right.fact]] WHERE one[1] = 'item'] AS items,
      CASE WHEN a.id < b.id THEN a.id + ',' + b.id ELSE b.id + ',' + a.id END AS ends
