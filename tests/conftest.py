@@ -11,6 +11,14 @@ def require(missing, reason):
         stop(f"{reason}; not found: {', '.join(missing)}")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """One process takes all the tests on Neo4j, so that its server plans each rule only once."""
+    for item in items:
+        served = "neo4j" in item.name.partition("[")[2] or "neo4j_address" in item.fixturenames
+        item.add_marker(pytest.mark.xdist_group("neo4j" if served else item.path.stem))
+
+
 @pytest.fixture(scope="session")
 def needs_neo4j():
     require(neo4j_server.missing_tools(), "the Neo4j tests need Java and Maven")
@@ -18,7 +26,6 @@ def needs_neo4j():
 
 @pytest.fixture(scope="session")
 def neo4j_address(needs_neo4j):
-    """One server for each pytest process, so that no two tests use it at once."""
     with neo4j_server.Server(neo4j_server.free_port()) as server:
         yield server.address
 

@@ -138,3 +138,29 @@ def test_facets_that_a_rotation_takes_for_factors_get_a_latent_above_each_pair(s
     ]
     assert len(near) == 8 and near[::2] == near[1::2] and len(set().union(*near)) == 4
     assert "A latent was assumed above each pair" in " ".join(result.run.notes)
+
+
+def counted_factors(loadings, among, count, shared=()):
+    """From a matrix of 3,000 rows. `shared` gives pairs of columns some further correlation."""
+    matrix = loadings @ among @ loadings.T
+    for a, b, extra in shared:
+        matrix[a, b] = matrix[b, a] = matrix[a, b] + extra
+    np.fill_diagonal(matrix, 1)
+    names = [f"v{k:02}" for k in range(len(matrix))]
+    frame = pd.DataFrame(matrix, names, names)
+    factors = latentry.discover(covariance=frame, rows=3000, factors=count).factors
+    return sorted(sorted(map(names.index, own)) for own in factors.values())
+
+
+def test_two_synonyms_do_not_take_the_place_of_a_counted_factor():
+    loadings = np.repeat(np.diag([0.7, 0.55, 0.55]), 6, axis=0)
+    among = np.array([[1, 0.4, 0.4], [0.4, 1, 0.6], [0.4, 0.6, 1]])
+    found = counted_factors(loadings, among, 3, shared=[(0, 1, 0.45)])
+    assert found == np.arange(18).reshape(3, 6).tolist()
+
+
+def test_loadings_that_cancel_do_not_move_a_column_to_another_factor():
+    loadings = np.repeat(np.eye(3) * 0.8, 5, axis=0)
+    loadings[-1] = 0.8, -0.75, 0.6
+    among = np.array([[1, 0.85, 0.1], [0.85, 1, 0.1], [0.1, 0.1, 1]])
+    assert counted_factors(loadings, among, 2) == [[*range(10)], [*range(10, 15)]]

@@ -49,6 +49,7 @@ def check_graph(result, table):
     assert all(roles[e.source] != "item" and roles[e.target] != "cause" for e in result.edges)
     arrows = nx.DiGraph((e.source, e.target) for e in result.edges if e.directed)
     assert nx.is_directed_acyclic_graph(arrows)
+    assert all(len({*f.fails}) == len(f.fails) for f in result.record.firings)
 
 
 def check_explanations(result):
