@@ -423,6 +423,22 @@ def test_only_under_misfit_does_a_single_item_absorb_a_doublet(store, facts, fir
     assert bool(bench.fired) == fires
 
 
+def test_a_dissolved_latent_leaves_no_covariance_behind(store):
+    graph = "L3 > L1 L2; L1 > a b c; L2 > L4 d e f; L4 > g h i"
+    bench = play(store, "revise-dissolve", Scene(graph, graph, "covariance L3 L4"))
+    assert len(bench.live("latent")) == 3 and not bench.live("covariance")
+
+
+def test_a_general_factor_does_not_replace_a_latent_that_covaries(store):
+    scales = "L2 > a b c d; L3 > e f g h; L4 > i j k l"
+    truth, graph = f"L1 > a b c d e f g h i j k l; {scales}", f"L1 > L2 L3 L4; {scales}"
+    alone, tied = (
+        play(store, "revise-bifactor", Scene(f"{truth}; L5 > m n o", f"{graph}; L5 > m n o", facts))
+        for facts in ("", "covariance L1 L5")
+    )
+    assert alone.fired and not tied.fired
+
+
 def test_every_rule_has_a_case():
     assert sorted([*CASES, *TESTED_ELSEWHERE]) == sorted(
         rule.header.id for rule in BOOK.used_by("discover")

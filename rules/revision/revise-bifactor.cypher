@@ -16,7 +16,8 @@ UNWIND ids AS id
 MATCH (latent:Latent {run: $run, id: id})
 WITH sign, ids, latent, [(latent)-[:CAUSES]->(v) WHERE v.role = 'item' | v.id] AS items,
      [(latent)-[e:ADJACENT]-(v) WHERE v.id IN ids | e.fact] AS edges,
-     COUNT { MATCH (latent)-[:CAUSES|ADJACENT]-(v) WHERE NOT v.id IN ids AND coalesce(v.role, '') <> 'item' } AS outside
+     COUNT { MATCH (latent)-[:CAUSES|ADJACENT]-(v) WHERE NOT v.id IN ids AND coalesce(v.role, '') <> 'item' }
+       + COUNT { MATCH (latent)-[:COVARIES]-() } AS outside
 WITH sign, ids, sum(outside) AS outside,
      reduce(every = [], own IN collect(items) | every + own) AS items,
      reduce(every = [], own IN collect(edges) | every + own) AS edges,

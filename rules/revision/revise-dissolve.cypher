@@ -5,7 +5,7 @@ beyond_paper = true
 stage = "revise"
 says = """A latent with two neighbours, or with three of which at most one is a column, explains
 nothing that edges among them would not. It gives way to those edges, or to correlated errors if it
-lies behind two items that have other parents."""
+lies behind two items that have other parents. Any covariance of its own goes with it."""
 departure = """Under misfit, a domain above two facets stays. It fits as the edges would, and is what a
 researcher would draw, but the data have not chosen it over them."""
 */
@@ -18,7 +18,7 @@ WITH latent, collect(other) AS others, collect(e.fact) AS edges,
 WHERE size(others) < 3 OR columns = 1 OR (columns = 0 AND NOT (
   EXISTS { MATCH (:Fact {run: $run, kind: 'misfit', live: true}) }
   AND EXISTS { MATCH (:Fact {run: $run, key: 'domain(' + latent.id + ')'}) }))
-WITH latent, others, columns, edges + [['latent', latent.id]] AS gone,
+WITH latent, others, columns, edges + [(latent)-[tie:COVARIES]-() | tie.fact] + [['latent', latent.id]] AS gone,
      CASE WHEN columns = 2 AND shared > 0 THEN [['covariance'] + [v IN others | v.id]]
           WHEN columns = 2 THEN [v IN others WHERE v.role = 'item' | ['free', v.id]]
             + [['edge'] + [v IN others | v.id]]
