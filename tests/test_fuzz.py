@@ -85,3 +85,11 @@ def test_a_result_is_well_formed_and_explains_itself(seed, tmp_path):
     check_graph(result, table)
     check_explanations(result)
     check_exports(result, table, tmp_path)
+
+
+@pytest.mark.parametrize("seed", [1105, 1225])
+def test_a_counted_factor_is_never_left_without_items(seed):
+    table = random_table(seed)
+    result = latentry.discover(table, factors=2)
+    check_graph(result, table)
+    assert len(result.factors) == 2
